@@ -1,5 +1,7 @@
 package abi
 
+import "encoding/json"
+
 // Kind says which list of the manifest a call is for.
 type Kind int32
 
@@ -25,6 +27,8 @@ const (
 	HandleCaller
 	// HandleSettings is an object of texts: the plugin's settings.
 	HandleSettings
+	// HandleAnswers is an [Answers].
+	HandleAnswers
 )
 
 // Caller is who a call works for.
@@ -56,4 +60,20 @@ type Progress struct {
 	Done    float64
 	Total   float64
 	Message string
+}
+
+// Questions is what a call needs from the client before it can finish. The
+// client then makes the call again, with [Answers].
+type Questions struct {
+	// Requests is MCP's inputRequests object.
+	Requests json.RawMessage `json:"requests,omitempty"`
+	// State comes back with the answers. The client can read it.
+	State string `json:"state,omitempty"`
+}
+
+// Answers is the client's reply to [Questions]. It is empty on a first call.
+type Answers struct {
+	// Responses is MCP's inputResponses object.
+	Responses json.RawMessage `json:"responses,omitempty"`
+	State     string          `json:"state,omitempty"`
 }
