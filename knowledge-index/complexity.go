@@ -1,0 +1,3 @@
+package knowledge
+
+func checkComplexity(body string) error { return nil }
