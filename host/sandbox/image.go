@@ -55,6 +55,7 @@ func (im *image) capture(from *instance) (err error) {
 	if im.snapshot, err = from.linear.Capture(); err != nil {
 		return err
 	}
+	from.call = nil
 	return from.linear.Attach(im.snapshot)
 }
 
