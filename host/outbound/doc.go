@@ -3,5 +3,5 @@
 // Administrator allows; both are checked again at each redirect. Secrets are put
 // in here and blanked in whatever comes back, so no module holds one.
 //
-// Of the host it imports only store and identity.
+// Of the host it imports only audit, identity and store.
 package outbound

@@ -2,5 +2,5 @@
 // server trusts. A signature lies inside the file, so one file is still the
 // whole plugin, and a signed module or script is as valid as it was.
 //
-// Of the host it imports only store.
+// Of the host it imports only audit and store.
 package signing

@@ -1,0 +1,160 @@
+package registry
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/uptrace/bun"
+
+	"cellarer/host/audit"
+	"cellarer/host/sandbox"
+	"cellarer/host/signing"
+	"cellarer/sdk/abi"
+)
+
+// MaxHistory is how many releases an install remembers, the current one included.
+const MaxHistory = 10
+
+// ErrDeclined is the failure of an install that was not approved.
+var ErrDeclined = errors.New("the plugin was not approved, and nothing was installed")
+
+// File is a plugin as it is passed around.
+type File struct {
+	// Name ends in .js or .mjs for a script. Anything else is a module.
+	Name    string
+	Content []byte
+	// Origin is the pinned OCI reference that it came from, if any.
+	Origin string
+}
+
+// JavaScript reports whether the file is a script.
+func (f File) JavaScript() bool {
+	return slices.Contains([]string{".js", ".mjs"}, strings.ToLower(filepath.Ext(f.Name)))
+}
+
+// Install asks for a plugin to be installed or upgraded.
+type Install struct {
+	File File
+	// Database is empty for all databases.
+	Database string
+	Settings map[string]string
+	// Replace lets the plugin take the place of built-in tools.
+	Replace bool
+	// Approve is asked if the plan needs approval. Nil declines.
+	Approve func(*Plan) bool
+}
+
+// Examine checks a file as an install would, and describes it.
+func (r *Registry) Examine(ctx context.Context, file File) (*Release, error) {
+	rel, _, err := r.examine(ctx, file)
+	return rel, err
+}
+
+// examine also returns the file's content without its signature.
+func (r *Registry) examine(ctx context.Context, file File) (*Release, []byte, error) {
+	content, signer, err := signing.Verify(file.Content)
+	if err != nil {
+		return nil, nil, err
+	}
+	rel := &Release{
+		Digest: fmt.Sprintf("sha256:%x", sha256.Sum256(file.Content)), FileName: filepath.Base(file.Name), JavaScript: file.JavaScript(),
+		Origin: file.Origin, Signer: signer, InstalledAt: r.opts.Now().UTC(),
+	}
+	module := r.opts.Sandbox.Module(sandbox.Source{
+		Name: rel.FileName, JavaScript: rel.JavaScript, Read: func(context.Context) ([]byte, error) { return content, nil },
+	})
+	defer module.Release()
+	if rel.Manifest, err = module.Manifest(ctx); err != nil {
+		return nil, nil, err
+	}
+	return rel, content, Check(rel.Manifest)
+}
+
+// Install loads the file, asks for approval if it must, and only then changes
+// what is served. If it fails, nothing has changed.
+func (r *Registry) Install(ctx context.Context, by audit.Actor, in Install) (*Plan, error) {
+	rel, content, err := r.examine(ctx, in.File)
+	if err != nil {
+		return nil, err
+	}
+	s, err := r.read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := s.plan(in, rel)
+	if err != nil {
+		return nil, err
+	}
+	// Nobody is asked to approve what would then be refused.
+	if err := errors.Join(s.advance(plan.Target, rel), checkSettings(rel.Manifest, in.Settings)); err != nil {
+		return nil, err
+	}
+	if plan.NeedsApproval() && (in.Approve == nil || !in.Approve(plan)) {
+		return nil, ErrDeclined
+	}
+	what := change{by: by, action: "plugin install", target: plan.Target, detail: rel.Manifest.Version + " " + rel.Digest}
+	return plan, r.change(ctx, what, func(ctx context.Context, tx bun.Tx, s *state) error {
+		if err := s.confirm(in, plan); err != nil {
+			return err
+		}
+		if err := s.advance(plan.Target, rel); err != nil {
+			return err
+		}
+		if err := saveRelease(ctx, tx, rel, content); err != nil {
+			return err
+		}
+		if err := saveOptions(ctx, tx, plan.Target, optionSetting, in.Settings); err != nil {
+			return err
+		}
+		return s.saveInstall(ctx, tx, plan.Target)
+	})
+}
+
+// confirm refuses a plan that asks for something else now than when it was made.
+func (s *state) confirm(in Install, made *Plan) error {
+	now, err := s.plan(in, made.Release)
+	if err != nil {
+		return err
+	}
+	if now.NeedsApproval() && digestOf(now.From) != digestOf(made.From) {
+		return abi.Errorf(abi.CodeConflict, "someone else has just changed the plugin `%s`", made.Plugin).WithHint("install it again")
+	}
+	return nil
+}
+
+func digestOf(rel *Release) string {
+	if rel == nil {
+		return ""
+	}
+	return rel.Digest
+}
+
+// advance makes a release the target's current one, in this state only.
+func (s *state) advance(t Target, rel *Release) error {
+	var digests []string
+	if install, ok := s.installs[t]; ok {
+		digests = install.Digests
+	}
+	digests = slices.Compact(append(digests, rel.Digest))
+	s.installs[t] = &installRow{Target: t, Digests: digests[max(len(digests)-MaxHistory, 0):]}
+	s.releases[rel.Digest] = newRelease(*rel)
+	return s.checkNames(t.Plugin)
+}
+
+func saveRelease(ctx context.Context, tx bun.Tx, rel *Release, content []byte) error {
+	known, err := tx.NewSelect().Model(rel).WherePK().Exists(ctx)
+	if err != nil || known {
+		return err
+	}
+	if _, err := tx.NewInsert().Model(rel).Exec(ctx); err != nil {
+		return err
+	}
+	// bun would write the content into the statement, at twice its size.
+	_, err = tx.Tx.ExecContext(ctx, "INSERT INTO plugin_files (digest, content) VALUES ($1, $2)", rel.Digest, content)
+	return err
+}
