@@ -26,6 +26,9 @@ func parseHTML(source string) (*Document, error) {
 		dom.RemoveNode(node)
 	}
 	for _, node := range dom.AllNodes(content) {
+		if node.Type == html.TextNode && node.Parent.DataAtom != atom.Pre && node.Parent.DataAtom != atom.Code && effortOf([]byte(node.Data)) > maxEffort {
+			return nil, errTooDense
+		}
 		prepare(node)
 	}
 	converted, err := converter.NewConverter(converter.WithPlugins(
@@ -35,11 +38,11 @@ func parseHTML(source string) (*Document, error) {
 	if err != nil {
 		return nil, fmt.Errorf("unreadable HTML: %w", err)
 	}
-	if err := checkComplexity(string(converted)); err != nil {
+	if _, err := markdown.parseBlocks(converted); err != nil {
 		return nil, err
 	}
 	// The top heading is the better title: <title> mostly names the site too.
-	doc := markdown.cut(string(converted), "")
+	doc := markdown.cut(converted, "")
 	if doc.Title == "" {
 		doc.Title = clipHeading(title)
 	}
@@ -68,7 +71,7 @@ func mainContent(root *html.Node) *html.Node {
 // isFurniture tells the parts of a site from those of its page.
 func isFurniture(n *html.Node) bool {
 	switch n.DataAtom {
-	case atom.Nav, atom.Footer, atom.Button, atom.Svg, atom.Template, atom.Select:
+	case atom.Script, atom.Style, atom.Nav, atom.Footer, atom.Button, atom.Svg, atom.Template, atom.Select:
 		return true
 	case atom.Header:
 		return n.Parent.DataAtom == atom.Body && dom.FindFirstNode(n, func(c *html.Node) bool { return c.DataAtom == atom.H1 }) == nil

@@ -3,6 +3,7 @@ package knowledge
 import (
 	"strings"
 
+	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
@@ -20,22 +21,33 @@ const (
 
 func (d dialect) parse(source string) (*Document, error) {
 	matter, body := cutFrontMatter(source)
-	if err := checkComplexity(body); err != nil {
+	page := []byte(matter.prose() + body)
+	blocks, err := d.parseBlocks(page)
+	if err != nil {
 		return nil, err
 	}
-	doc := d.cut(matter.prose()+d.withoutProgram(body), matter.title)
+	doc := d.cut(withoutProgram(blocks, page), matter.title)
 	if len(matter.keywords) > 0 && len(doc.Sections) > 0 {
 		doc.Sections[0].Plain += "\n" + strings.Join(matter.keywords, ", ")
 	}
 	return doc, nil
 }
 
-func (d dialect) cut(body, title string) *Document {
-	source := []byte(body)
-	return cutSections(d.parser().Parse(text.NewReader(source)), source, title)
+// parseBlocks is the quick first look at a page, which refuses one that cut
+// would take too long for.
+func (d dialect) parseBlocks(source []byte) (ast.Node, error) {
+	if err := checkNesting(source); err != nil {
+		return nil, err
+	}
+	root := d.parser().Parse(text.NewReader(source))
+	return root, checkDensity(root, source)
 }
 
-func (d dialect) parser() parser.Parser {
+func (d dialect) cut(source []byte, title string) *Document {
+	return cutSections(d.parser(parser.DefaultInlineParsers()...).Parse(text.NewReader(source)), source, title)
+}
+
+func (d dialect) parser(inlines ...util.PrioritizedValue) parser.Parser {
 	blocks := parser.DefaultBlockParsers()
 	if d == mdx {
 		blocks = inOrder[parser.BlockParser](
@@ -46,7 +58,7 @@ func (d dialect) parser() parser.Parser {
 	}
 	return parser.NewParser(
 		parser.WithBlockParsers(blocks...),
-		parser.WithInlineParsers(parser.DefaultInlineParsers()...),
+		parser.WithInlineParsers(inlines...),
 		parser.WithParagraphTransformers(inOrder[parser.ParagraphTransformer](parser.LinkReferenceParagraphTransformer, extension.NewTableParagraphTransformer())...),
 	)
 }

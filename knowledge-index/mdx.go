@@ -2,10 +2,8 @@ package knowledge
 
 import (
 	"regexp"
-	"strings"
 
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/text"
 )
 
 var (
@@ -18,24 +16,19 @@ var (
 // withoutProgram drops a page's imports, exports and comments, which site
 // generators allow in .md files too. Where the page shows another page that it
 // imported, a link to that one takes its place.
-func (d dialect) withoutProgram(body string) string {
-	if !strings.Contains(body, "import") && !strings.Contains(body, "export") && !strings.Contains(body, "{/*") {
-		return body
-	}
-	var out strings.Builder
+func withoutProgram(root ast.Node, source []byte) []byte {
+	var out []byte
 	partials, copied := map[string]string{}, 0
-	root := d.parser().Parse(text.NewReader([]byte(body)))
 	for node := root.FirstChild(); node != nil; node = node.NextSibling() {
 		lines := node.Lines()
 		if node.Kind() != ast.KindParagraph && node.Kind() != ast.KindHTMLBlock || lines.Len() == 0 {
 			continue
 		}
 		start, end := lines.At(0).Start, lines.At(lines.Len()-1).Stop
-		out.WriteString(body[copied:start])
-		out.WriteString(rewriteBlock(body[start:end], partials))
+		out = append(append(out, source[copied:start]...), rewriteBlock(string(source[start:end]), partials)...)
 		copied = end
 	}
-	return out.String() + body[copied:]
+	return append(out, source[copied:]...)
 }
 
 func rewriteBlock(block string, partials map[string]string) string {

@@ -18,7 +18,9 @@ const (
 // passage is the unit of ranking: a section, or a piece of a long one.
 type passage struct {
 	title, section, text string
-	head, body           []analysis.Term
+	// head holds the terms of the title and all headings, label those of the
+	// section's own heading.
+	head, label, body []analysis.Term
 }
 
 func passagesOf(doc *Document, analyzer *analysis.Analyzer) iter.Seq[passage] {
@@ -30,8 +32,12 @@ func passagesOf(doc *Document, analyzer *analysis.Analyzer) iter.Seq[passage] {
 				continue
 			}
 			head := analyzer.Terms(doc.Title + "\n" + strings.Join(section.Headings, "\n"))
+			label := head
+			if depth := len(section.Headings); depth > 0 {
+				label = analyzer.Terms(section.Headings[depth-1])
+			}
 			for _, text := range Split(section.Plain, maxPassageBytes) {
-				if !yield(passage{title: doc.Title, section: name, text: text, head: head, body: analyzer.Terms(text)}) {
+				if !yield(passage{title: doc.Title, section: name, text: text, head: head, label: label, body: analyzer.Terms(text)}) {
 					return
 				}
 			}

@@ -30,6 +30,8 @@ type plan struct {
 	lookups []*lookup
 	byKey   map[key]*lookup
 	weights featureTable
+	// wordWeight is the sum of the weights of the stems and stop words.
+	wordWeight float64
 }
 
 type lookup struct {
@@ -91,6 +93,9 @@ func (p *plan) add(terms []analysis.Term, weight float64) error {
 			}
 			share := weight * kindWeights[k.kind] * p.corpus.rarity(l.count)
 			l.weight += share
+			if k.kind != analysis.Prefix {
+				p.wordWeight += share
+			}
 			p.weights.add(analysis.FeatureOf(k.kind, k.text), share)
 		}
 	}

@@ -17,8 +17,9 @@ const (
 	fieldTitle    = "title"
 	fieldSection  = "section"
 	fieldText     = "text"
-	fieldHead     = "head" // encoded terms
-	fieldBody     = "body" // encoded terms
+	fieldHead     = "head"  // encoded terms
+	fieldLabel    = "label" // encoded terms
+	fieldBody     = "body"  // encoded terms
 )
 
 // postingFields names the field for each kind of feature that has postings.
@@ -59,6 +60,7 @@ func passageRecord(path string, psg passage, p *profile) index.Document {
 	fields := []document.Field{
 		storedField(fieldTitle, []byte(psg.title)), storedField(fieldSection, []byte(psg.section)),
 		storedField(fieldText, []byte(psg.text)), storedField(fieldHead, head), storedField(fieldBody, body),
+		storedField(fieldLabel, analysis.Encode(psg.label)),
 	}
 	var counts [analysis.Stop + 1]index.TokenFrequencies
 	for kind, name := range postingFields {
@@ -113,9 +115,11 @@ func (f *countedField) AnalyzedTokenFrequencies() index.TokenFrequencies { retur
 type profile struct {
 	features []analysis.Feature
 	length   int
+	// label holds the features of the section's own heading.
+	label []analysis.Feature
 }
 
-func (p *profile) reset() { p.features, p.length = p.features[:0], 0 }
+func (p *profile) reset() { p.features, p.label, p.length = p.features[:0], p.label[:0], 0 }
 
 // add takes one stored field of the passage's record.
 func (p *profile) add(field string, value []byte) {
@@ -125,6 +129,8 @@ func (p *profile) add(field string, value []byte) {
 		times = headWeight
 	case fieldBody:
 		times = 1
+	case fieldLabel:
+		p.label, _ = analysis.Features(p.label, value)
 	}
 	for range times {
 		var words int

@@ -13,15 +13,21 @@ const (
 	feedbackPassages = 10
 	feedbackRoots    = 30
 	// feedbackWeight is the most that it adds, as a share of the best score.
-	feedbackWeight = 0.7
+	feedbackWeight = 1.0
 	// feedbackFocus is the power of its score by which a passage has a say.
 	feedbackFocus = 4
 )
+
+// namedWeight is what a section gains, as a share of its score, if the query is
+// exactly its heading. Whoever asks for `--offline` wants the section of that
+// name, not the one that mentions it most.
+const namedWeight = 0.5
 
 type candidate struct {
 	number  int
 	score   float64
 	damping float64
+	named   float64
 	roots   []analysis.Feature
 }
 
@@ -37,12 +43,38 @@ func (p *plan) rerank(numbers []int) ([]candidate, error) {
 			return nil, err
 		}
 		damping := p.corpus.damping(prof.length)
-		candidates[i] = candidate{number: number, score: matches.score(prof.features, damping), damping: damping, roots: prof.roots()}
+		candidates[i] = candidate{
+			number: number, score: matches.score(prof.features, damping), damping: damping,
+			named: p.overlap(prof.label), roots: prof.roots(),
+		}
 	}
 	sortByScore(candidates)
 	p.corpus.addFeedback(candidates)
+	for i := range candidates {
+		candidates[i].score *= 1 + namedWeight*candidates[i].named
+	}
 	sortByScore(candidates)
 	return candidates, nil
+}
+
+// overlap is the share of a heading's words that the query has, times the share
+// of the query's weight that they carry.
+func (p *plan) overlap(heading []analysis.Feature) float64 {
+	var words, shared, weight float64
+	for i, f := range heading {
+		if kind := f.Kind(); kind != analysis.Stem && kind != analysis.Stop || slices.Contains(heading[:i], f) {
+			continue
+		}
+		if number := p.weights.find(f); number >= 0 {
+			words, shared, weight = words+1, shared+1, weight+p.weights.weights[number]
+		} else if f.Kind() == analysis.Stem {
+			words++
+		}
+	}
+	if shared == 0 {
+		return 0
+	}
+	return shared / words * weight / p.wordWeight
 }
 
 func sortByScore(candidates []candidate) {
