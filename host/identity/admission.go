@@ -1,0 +1,188 @@
+package identity
+
+import (
+	"context"
+	"errors"
+	"net/netip"
+	"slices"
+	"time"
+
+	"cellarer/host/audit"
+	"cellarer/sdk/abi"
+)
+
+// Limits are requests a minute; zero is no limit. A minute's worth may come at once.
+type Limits struct {
+	// Token bounds each token.
+	Token int
+	// Anonymous bounds each address that calls one database without a token.
+	Anonymous int
+}
+
+// DefaultLimits are far above what agents ask for.
+var DefaultLimits = Limits{Token: 300_000, Anonymous: 6_000}
+
+// An address may present freeBadTokens at once. Further ones are answered at
+// badTokensPerMinute, or throttled where that would take longer than badTokenPatience.
+const (
+	freeBadTokens      = 10
+	badTokensPerMinute = 120
+	badTokenPatience   = 2 * time.Second
+)
+
+// Admission applies the rules on who gets in.
+type Admission struct {
+	directory *Directory
+	log       *audit.Log
+	requests  *limiter[visitor]
+	strangers *limiter[visitor]
+	badTokens *limiter[netip.Addr]
+}
+
+// visitor is a token's holder, or an address without a token.
+type visitor struct {
+	database, user string
+	address        netip.Addr
+}
+
+// NewAdmission returns an Admission that records its refusals in log.
+func NewAdmission(directory *Directory, log *audit.Log, limits Limits) *Admission {
+	return &Admission{
+		directory: directory,
+		log:       log,
+		requests:  newLimiter[visitor](limits.Token, limits.Token),
+		strangers: newLimiter[visitor](limits.Anonymous, limits.Anonymous),
+		badTokens: newLimiter[netip.Addr](badTokensPerMinute, freeBadTokens),
+	}
+}
+
+// Admit returns who a request works for, or a [*Refusal]. The Caller is the
+// request's own.
+func (a *Admission) Admit(ctx context.Context, req Request) (*Caller, error) {
+	now := a.directory.now()
+	r, caller, err := a.examine(ctx, req, now)
+	if err == nil {
+		err = a.checkRate(req, caller, now)
+	}
+	if err == nil {
+		err = a.directory.takeSeat(ctx, r, caller.User, now)
+	}
+	if err == nil {
+		return caller, nil
+	}
+	refusal, refused := errors.AsType[*Refusal](err)
+	if !refused {
+		return nil, err
+	}
+	if refusal.Reason == ReasonBadToken {
+		refusal = a.throttle(req.Address, now)
+	}
+	a.note(req, r, caller, refusal)
+	return nil, refusal
+}
+
+// Recheck is Admit for a client that is only listening: it takes no seat, and
+// is neither counted nor logged.
+func (a *Admission) Recheck(ctx context.Context, req Request) (*Caller, error) {
+	_, caller, err := a.examine(ctx, req, a.directory.now())
+	if err != nil {
+		return nil, err
+	}
+	return caller, nil
+}
+
+// examine applies the rules that keep no count. With a refusal it returns as
+// much as it has found out.
+func (a *Admission) examine(ctx context.Context, req Request, now time.Time) (*roster, *Caller, error) {
+	find := a.directory.roster
+	if req.Credential.kind == named {
+		find = a.directory.knownRoster
+	}
+	r, version, err := find(ctx, req.Database)
+	if err != nil {
+		return nil, nil, err
+	}
+	caller, err := r.identify(req, version, now)
+	if err != nil {
+		return r, nil, err
+	}
+	caller.Client, caller.Address = req.Client, req.Address
+	return r, caller, r.check(req, caller)
+}
+
+// identify takes a nil roster for a database in which nobody is known.
+func (r *roster) identify(req Request, version int64, now time.Time) (*Caller, error) {
+	switch req.Credential.kind {
+	case named:
+		member, err := r.member(req.Credential.text)
+		if err != nil {
+			return nil, err
+		}
+		return member.caller(ScopeRead|ScopeWrite, version), nil
+	case bearer:
+		if hash := hashToken(req.Credential.text); r != nil {
+			if token := r.byHash[hash]; token != nil && !token.expired(now) {
+				return r.byKey[token.Account].caller(token.Scopes, version), nil
+			}
+		}
+		return nil, refusedBadToken
+	default:
+		if r == nil || !r.database.Anonymous || req.API {
+			return nil, refusedNoToken
+		}
+		return &Caller{Database: r.database.Name, Scopes: ScopeRead, CatalogVersion: version}, nil
+	}
+}
+
+func (r *roster) check(req Request, caller *Caller) error {
+	allowList := r.database.MCPAllow
+	switch {
+	case req.Credential.kind != named && len(r.networks) > 0 && !r.networks.Contains(req.Address):
+		return refuse(ReasonAddress, "an admin can add it to allowed_ips", "the address %s is not allowed in this database", req.Address)
+	case req.API && !caller.Scopes.Has(ScopeAPI):
+		return refuse(ReasonScope, "`cellarer token set` adds it", "the custom API needs a token with the scope `api`")
+	case req.API, len(allowList) == 0, caller.User == Administrator, slices.ContainsFunc(allowList, caller.Is):
+		return nil
+	case caller.Anonymous():
+		return refusedNoToken
+	}
+	return refuse(ReasonAllowList, "an admin can add them to mcp_allow", "`%s` is not on this database's MCP allow-list", caller.User)
+}
+
+func (a *Admission) checkRate(req Request, caller *Caller, now time.Time) error {
+	if req.Credential.kind == named {
+		return nil
+	}
+	limit, who := a.requests, visitor{database: caller.Database, user: caller.User}
+	if caller.Anonymous() {
+		limit, who.address = a.strangers, subscriber(req.Address)
+	}
+	if wait, ok := limit.take(who, now, 0); !ok {
+		cause := abi.Errorf(abi.CodeLimit, "more than %d requests a minute", limit.perMinute).WithHint("slow down, or ask the server's operator for a higher rate limit")
+		return &Refusal{Reason: ReasonRate, Cause: cause, Wait: wait}
+	}
+	return nil
+}
+
+// throttle is reached only by a token that has proved bad, so it cannot touch
+// the good ones from the same address.
+func (a *Admission) throttle(address netip.Addr, now time.Time) *Refusal {
+	wait, ok := a.badTokens.take(subscriber(address), now, badTokenPatience)
+	if ok {
+		return &Refusal{Reason: ReasonBadToken, Cause: refusedBadToken.Cause, Wait: wait}
+	}
+	cause := abi.Errorf(abi.CodeLimit, "too many bad tokens have come from this address").WithHint("a good token still works")
+	return &Refusal{Reason: ReasonThrottle, Cause: cause, Wait: wait}
+}
+
+// note names only a database that exists: any other name is a stranger's text.
+func (a *Admission) note(req Request, r *roster, caller *Caller, refusal *Refusal) {
+	event := audit.Event{Kind: audit.KindRefusal, Client: req.Client, Address: req.Address, Detail: string(refusal.Reason)}
+	if r != nil {
+		event.Database = r.database.Name
+	}
+	if caller != nil {
+		event.User = caller.User
+	}
+	a.log.Note(event)
+}

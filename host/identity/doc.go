@@ -1,0 +1,10 @@
+// Package identity knows who may come in: accounts, their memberships of
+// databases, tokens, and the rules of admission (anonymous callers, the
+// allow-list, addresses, seats, rate limits and the bad-token throttle).
+//
+// A [Directory] changes and lists them, and an [Admission] turns a request's
+// credentials into a [Caller]. Both read the catalog's version every time, so a
+// change made by any process holds on the next request.
+//
+// Of the host it imports only audit, store and suggest.
+package identity

@@ -1,0 +1,80 @@
+package identity
+
+import (
+	"net/netip"
+	"time"
+
+	"cellarer/sdk/abi"
+)
+
+// Request is what someone presents in order to come in.
+type Request struct {
+	// Database may be empty where the catalog has exactly one.
+	Database   string
+	Credential Credential
+	// Address is where a request over a network came from.
+	Address netip.Addr
+	Client  string
+	// API asks for the custom API instead of MCP.
+	API bool
+}
+
+// Credential is a claim to be somebody. The zero Credential makes none.
+type Credential struct {
+	kind credentialKind
+	text string
+}
+
+type credentialKind uint8
+
+const (
+	anonymous credentialKind = iota
+	bearer
+	named
+)
+
+// Bearer is the claim of whoever holds a token. An empty token is a bad one.
+func Bearer(token string) Credential { return Credential{bearer, token} }
+
+// Named is a claim that is taken on trust, for a process that can read the
+// catalog anyway. Addresses and rate limits do not bind it.
+func Named(user string) Credential { return Credential{named, user} }
+
+// Reason says which rule refused a request.
+type Reason string
+
+// The reasons for a refusal.
+const (
+	ReasonNoToken   Reason = "no_token"
+	ReasonBadToken  Reason = "bad_token"
+	ReasonThrottle  Reason = "bad_tokens_throttled"
+	ReasonRate      Reason = "rate_limit"
+	ReasonAddress   Reason = "address"
+	ReasonScope     Reason = "scope"
+	ReasonAllowList Reason = "allow_list"
+	ReasonSeats     Reason = "seats"
+)
+
+// Refusal is the error of a request that may not come in.
+type Refusal struct {
+	Reason Reason
+	Cause  *abi.Error
+	// Wait is how long to hold back the answer to a bad token, and after a
+	// limit how long the caller should stay away.
+	Wait time.Duration
+}
+
+func (r *Refusal) Error() string { return r.Cause.Error() }
+func (r *Refusal) Unwrap() error { return r.Cause }
+
+func refuse(reason Reason, hint, format string, args ...any) *Refusal {
+	return &Refusal{Reason: reason, Cause: abi.Errorf(abi.CodeForbidden, format, args...).WithHint("%s", hint)}
+}
+
+// A database that does not exist is refused in the same words as one that does.
+var (
+	refusedNoToken = refuse(ReasonNoToken, "send the header `Authorization: Bearer TOKEN`; `cellarer token create` makes a token",
+		"a token is needed")
+	refusedBadToken = refuse(ReasonBadToken, "check the database's name in the URL; `cellarer token create` makes a new token",
+		"the token is wrong, has expired or been deleted, or is for another database")
+)
