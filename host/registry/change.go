@@ -115,9 +115,9 @@ func (s *state) retreat(ctx context.Context, tx bun.Tx, install *installRow) err
 
 // Remove takes an install away. Where that leaves a database without the plugin,
 // its settings, secrets and stored values go too, so that no later plugin of the
-// same name inherits them.
-func (r *Registry) Remove(ctx context.Context, by audit.Actor, t Target) error {
-	return r.change(ctx, change{by: by, action: "plugin remove", target: t}, func(ctx context.Context, tx bun.Tx, s *state) error {
+// same name inherits them. It returns the plugin's other installs.
+func (r *Registry) Remove(ctx context.Context, by audit.Actor, t Target) (remaining []Target, err error) {
+	err = r.change(ctx, change{by: by, action: "plugin remove", target: t}, func(ctx context.Context, tx bun.Tx, s *state) error {
 		install, err := s.ownInstall(t)
 		if err != nil {
 			return err
@@ -129,8 +129,13 @@ func (r *Registry) Remove(ctx context.Context, by audit.Actor, t Target) error {
 		if err := s.saveInstall(ctx, tx, install.Target); err != nil {
 			return err
 		}
-		return forget(ctx, tx, t.Plugin, s.installedIn(t.Plugin))
+		databases := s.installedIn(t.Plugin)
+		for _, database := range databases {
+			remaining = append(remaining, Target{t.Plugin, database})
+		}
+		return forget(ctx, tx, t.Plugin, databases)
 	})
+	return remaining, err
 }
 
 // forget deletes what a plugin has kept outside the databases that still have it.

@@ -1,11 +1,22 @@
 package registry
 
 import (
+	"context"
 	"slices"
 	"strings"
 
 	"cellarer/sdk/abi"
 )
+
+// Find fails, saying why, unless the plugin is there in the target's database,
+// or without one in any.
+func (r *Registry) Find(ctx context.Context, t Target) error {
+	s, err := r.read(ctx)
+	if err == nil {
+		_, err = s.find(t)
+	}
+	return err
+}
 
 func (s *state) checkDatabase(name string) error {
 	if _, ok := s.databases[name]; !ok && name != "" {

@@ -2,18 +2,12 @@ package registry
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/uptrace/bun"
 
 	"cellarer/host/audit"
-	"cellarer/host/sandbox"
-	"cellarer/host/signing"
 	"cellarer/sdk/abi"
 )
 
@@ -22,20 +16,6 @@ const MaxHistory = 10
 
 // ErrDeclined is the failure of an install that was not approved.
 var ErrDeclined = errors.New("the plugin was not approved, and nothing was installed")
-
-// File is a plugin as it is passed around.
-type File struct {
-	// Name ends in .js or .mjs for a script. Anything else is a module.
-	Name    string
-	Content []byte
-	// Origin is the pinned OCI reference that it came from, if any.
-	Origin string
-}
-
-// JavaScript reports whether the file is a script.
-func (f File) JavaScript() bool {
-	return slices.Contains([]string{".js", ".mjs"}, strings.ToLower(filepath.Ext(f.Name)))
-}
 
 // Install asks for a plugin to be installed or upgraded.
 type Install struct {
@@ -47,32 +27,6 @@ type Install struct {
 	Replace bool
 	// Approve is asked if the plan needs approval. Nil declines.
 	Approve func(*Plan) bool
-}
-
-// Examine checks a file as an install would, and describes it.
-func (r *Registry) Examine(ctx context.Context, file File) (*Release, error) {
-	rel, _, err := r.examine(ctx, file)
-	return rel, err
-}
-
-// examine also returns the file's content without its signature.
-func (r *Registry) examine(ctx context.Context, file File) (*Release, []byte, error) {
-	content, signer, err := signing.Verify(file.Content)
-	if err != nil {
-		return nil, nil, err
-	}
-	rel := &Release{
-		Digest: fmt.Sprintf("sha256:%x", sha256.Sum256(file.Content)), FileName: filepath.Base(file.Name), JavaScript: file.JavaScript(),
-		Origin: file.Origin, Signer: signer, InstalledAt: r.opts.Now().UTC(),
-	}
-	module := r.opts.Sandbox.Module(sandbox.Source{
-		Name: rel.FileName, JavaScript: rel.JavaScript, Read: func(context.Context) ([]byte, error) { return content, nil },
-	})
-	defer module.Release()
-	if rel.Manifest, err = module.Manifest(ctx); err != nil {
-		return nil, nil, err
-	}
-	return rel, content, Check(rel.Manifest)
 }
 
 // Install loads the file, asks for approval if it must, and only then changes

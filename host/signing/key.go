@@ -10,13 +10,14 @@ import (
 	"cellarer/sdk/abi"
 )
 
-const keyPrefix = "ed25519:"
+// KeyPrefix begins every [Key].
+const KeyPrefix = "ed25519:"
 
 // Key is a public key as people pass it on: "ed25519:" and its bytes in Base64.
 type Key string
 
 func keyOf(public ed25519.PublicKey) Key {
-	return Key(keyPrefix + base64.RawURLEncoding.EncodeToString(public))
+	return Key(KeyPrefix + base64.RawURLEncoding.EncodeToString(public))
 }
 
 // GenerateKey returns a new private key in PEM, and its public key.
@@ -43,12 +44,12 @@ func ParseKey(text string) (Key, error) {
 	if key, ok := parsePEM([]byte(text), x509.ParsePKIXPublicKey).(ed25519.PublicKey); ok {
 		return keyOf(key), nil
 	}
-	encoded, ok := strings.CutPrefix(strings.TrimSpace(text), keyPrefix)
+	encoded, ok := strings.CutPrefix(strings.TrimSpace(text), KeyPrefix)
 	if raw, err := base64.RawURLEncoding.DecodeString(encoded); ok && err == nil && len(raw) == ed25519.PublicKeySize {
 		return keyOf(raw), nil
 	}
 	return "", abi.Errorf(abi.CodeInvalid, "this is not an Ed25519 public key").
-		WithHint("give the `%s…` line that `cellarer plugin keygen` printed, or a file that holds it or the public key in PEM", keyPrefix)
+		WithHint("give the `%s…` line that `cellarer plugin keygen` printed, or a file that holds it or the public key in PEM", KeyPrefix)
 }
 
 // parsePEM returns nil for anything that parse does not take.

@@ -20,9 +20,9 @@ var keyName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9@._-]{0,63}$`)
 // Policy says whose plugins the server runs.
 type Policy struct {
 	// Required limits it to plugins that one of Keys has signed.
-	Required bool `json:"required"`
+	Required bool
 	// Keys holds the name of each trusted key.
-	Keys map[Key]string `json:"keys"`
+	Keys map[Key]string
 }
 
 // Admits reports whether a plugin with that signer, or with none, may run.
@@ -88,6 +88,9 @@ func ReadPolicy(ctx context.Context, db bun.IDB) (Policy, error) {
 	}
 	return policy, nil
 }
+
+// Policy returns the policy as it is now.
+func (t *Trust) Policy(ctx context.Context) (Policy, error) { return ReadPolicy(ctx, t.catalog.DB) }
 
 // Add trusts a key under a name.
 func (t *Trust) Add(ctx context.Context, by audit.Actor, name string, key Key) error {

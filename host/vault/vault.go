@@ -25,6 +25,11 @@ type Entry struct {
 	Sealed   []byte         `bun:",notnull"          json:"-"`
 }
 
+// Serves reports whether the plugin has the secret in the database.
+func (e *Entry) Serves(plugin, database string) bool {
+	return e.Plugin == plugin && (e.Database == "" || e.Database == database)
+}
+
 // binding is authenticated with the value, so that whoever can write to the
 // catalog cannot hand a secret to another plugin or host.
 func (e *Entry) binding() []byte {
@@ -78,7 +83,7 @@ func (v *Vault) Secrets(ctx context.Context, version int64, plugin, database str
 		aead    cipher.AEAD
 	)
 	for _, entry := range slices.Backward(entries) {
-		if entry.Plugin != plugin || entry.Database != "" && entry.Database != database {
+		if !entry.Serves(plugin, database) {
 			continue
 		}
 		if aead == nil {
