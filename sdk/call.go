@@ -4,8 +4,8 @@ import (
 	"errors"
 
 	"cellarer/sdk/abi"
+	"cellarer/sdk/guest"
 	"cellarer/sdk/internal/codec"
-	"cellarer/sdk/internal/guest"
 )
 
 // Call is one run of a tool, a resource or a prompt, and its way to the gate.

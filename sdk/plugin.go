@@ -4,8 +4,8 @@ import (
 	"reflect"
 
 	"cellarer/sdk/abi"
+	"cellarer/sdk/guest"
 	"cellarer/sdk/internal/codec"
-	"cellarer/sdk/internal/guest"
 )
 
 // Plugin collects tools, resources and prompts. Several packages can add to
@@ -89,7 +89,7 @@ type served struct{ plugin *Plugin }
 
 func (s served) Describe() abi.Handle { return new(Call).respond(&s.plugin.manifest, nil) }
 
-func (s served) Call(kind abi.Kind, index int) abi.Handle {
+func (s served) Call(kind, index int32) abi.Handle {
 	c := &Call{}
 	return c.respond(s.plugin.handlers[kind][index](c))
 }

@@ -4,8 +4,8 @@ import (
 	"reflect"
 
 	"cellarer/sdk/abi"
+	"cellarer/sdk/guest"
 	"cellarer/sdk/internal/codec"
-	"cellarer/sdk/internal/guest"
 )
 
 // Value is a JSON object that the host holds: a tool's arguments or the gate's

@@ -61,7 +61,7 @@ func (c *call) returned(h abi.Handle) (buffer, error) {
 
 var cellarerImports = map[string]hostFunction{
 	"create": {"ii:i", func(_ context.Context, c *call, stack []uint64) {
-		stack[0] = encodeHandle(c.hold(buffer{data: bytes.Clone(c.view(stack[0], stack[1]))}))
+		stack[0] = api.EncodeI32(c.hold(buffer{data: bytes.Clone(c.view(stack[0], stack[1]))}))
 	}},
 	"size": {"i:i", func(_ context.Context, c *call, stack []uint64) {
 		stack[0] = uint64(len(c.bytes(stack[0])))
@@ -74,10 +74,10 @@ var cellarerImports = map[string]hostFunction{
 	"call": {"iii:i", func(ctx context.Context, c *call, stack []uint64) {
 		answer, err := c.askGate(ctx, c.view(stack[0], stack[1]), c.bytes(stack[2]))
 		if err != nil {
-			stack[0] = encodeHandle(c.holdError(err))
+			stack[0] = api.EncodeI32(c.holdError(err))
 			return
 		}
-		stack[0] = encodeHandle(c.hold(buffer{data: answer, fromGate: true}))
+		stack[0] = api.EncodeI32(c.hold(buffer{data: answer, fromGate: true}))
 	}},
 	"attach": {"i:", func(_ context.Context, c *call, stack []uint64) { c.attachContent(c.bytes(stack[0])) }},
 	"ask":    {"i:", func(_ context.Context, c *call, stack []uint64) { c.ask(c.bytes(stack[0])) }},
@@ -86,8 +86,6 @@ var cellarerImports = map[string]hostFunction{
 	}},
 	"log": {"ii:", func(_ context.Context, c *call, stack []uint64) { c.log.writeLine(c.view(stack[0], stack[1])) }},
 }
-
-func encodeHandle(h abi.Handle) uint64 { return api.EncodeI32(int32(h)) }
 
 func (c *call) askGate(ctx context.Context, operation, args []byte) (answer []byte, err error) {
 	const maxOperationBytes = 64

@@ -14,7 +14,7 @@ const (
 
 // Handle stands for bytes that the host holds until the call ends. The negative
 // of a handle stands for a failure, whose bytes are an [Error] in JSON.
-type Handle int32
+type Handle = int32
 
 // The handles that exist when a call begins.
 const (

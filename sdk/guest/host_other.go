@@ -2,27 +2,25 @@
 
 package guest
 
-import "cellarer/sdk/abi"
-
 const outside = "a plugin runs only in the sandbox: test it with cellarer/sdk/plugintest"
 
 // Create gives the host a copy of data.
-func Create([]byte) abi.Handle { panic(outside) }
+func Create([]byte) Handle { panic(outside) }
 
 // Read returns the bytes of a handle.
-func Read(abi.Handle) string { panic(outside) }
+func Read(Handle) string { panic(outside) }
 
 // Drop frees a handle's bytes.
-func Drop(abi.Handle) { panic(outside) }
+func Drop(Handle) { panic(outside) }
 
 // Call asks the gate to run an operation.
-func Call(string, abi.Handle) abi.Handle { panic(outside) }
+func Call(string, Handle) Handle { panic(outside) }
 
 // Attach adds an abi.Content to the result.
-func Attach(abi.Handle) { panic(outside) }
+func Attach(Handle) { panic(outside) }
 
 // Ask makes abi.Questions the result.
-func Ask(abi.Handle) { panic(outside) }
+func Ask(Handle) { panic(outside) }
 
 // Progress reports how far the call has come.
 func Progress(_, _ float64, _ string) { panic(outside) }

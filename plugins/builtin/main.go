@@ -1,0 +1,27 @@
+// Command builtin is the one module that holds every built-in tool, so that
+// they share a runtime, a compilation and a pool. Each tool names the
+// capabilities that it needs, and gets no others.
+package main
+
+import (
+	"cellarer/plugins/entities"
+	"cellarer/sdk"
+	"cellarer/sdk/abi"
+)
+
+func init() {
+	p := sdk.New(abi.Manifest{
+		Name:        "builtin",
+		Version:     "1.0.0",
+		Description: "The tools that come with Cellarer.",
+		Capabilities: abi.Capabilities{
+			abi.DataRead:  {abi.AllTypes},
+			abi.DataWrite: {abi.AllTypes},
+			abi.DocsRead:  nil,
+		},
+	})
+	entities.Register(p)
+	sdk.Serve(p)
+}
+
+func main() {}
