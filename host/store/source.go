@@ -1,0 +1,96 @@
+package store
+
+import (
+	"context"
+	"net/url"
+	"strings"
+
+	"github.com/uptrace/bun"
+
+	"cellarer/host/value"
+)
+
+// Dialect is the kind of SQL that a source speaks.
+type Dialect uint8
+
+// The two dialects.
+const (
+	SQLite Dialect = iota
+	Postgres
+)
+
+// Statement is SQL with its arguments, which it names $1, $2 and so on in
+// PostgreSQL and ?1, ?2 in SQLite. It is prepared once for each connection.
+type Statement struct {
+	SQL  string
+	Args []value.Value
+	// Row receives each row. The slice is reused; the values may be kept.
+	Row func(row []value.Value) error
+	// Needless may say, once the statements before have run, that this one's
+	// rows are no longer wanted. Only SQLite asks: PostgreSQL has been sent all
+	// the statements by then.
+	Needless func() bool
+	// Grouping, on SQLite, is worked out first; SQL then reads its groups.
+	Grouping *Grouping
+}
+
+// Querier runs statements in order, and stops at the first error. They all see
+// one state of the data.
+type Querier interface {
+	Query(ctx context.Context, statements ...Statement) error
+}
+
+// Tx is a transaction that writes.
+type Tx interface {
+	Querier
+	// Later queues statements to run before the next query or the commit. It
+	// saves a round trip where nothing waits for their rows.
+	Later(statements ...Statement)
+}
+
+// Source is the SQLite file or PostgreSQL database behind a database. Its own
+// Query cannot write.
+type Source interface {
+	Querier
+	Dialect() Dialect
+	// Write commits all that write does, durably, or none of it. If another
+	// transaction gets in its way, write is rolled back and called again.
+	Write(ctx context.Context, write func(Tx) error) error
+	// WriteOnce is Write for a function that cannot be repeated.
+	WriteOnce(ctx context.Context, write func(Tx) error) error
+	// Epoch rises when a SQLite file has been replaced by another.
+	Epoch() int64
+	// Bun reaches the same database, for migrations and state. It is nil
+	// unless the source is writable.
+	Bun() *bun.DB
+	Close() error
+}
+
+// Open connects to a location: a PostgreSQL URL, or else a SQLite file's path.
+func Open(ctx context.Context, location string, writable bool) (Source, error) {
+	if IsPostgres(location) {
+		return openPostgres(ctx, location, writable)
+	}
+	return openSQLite(ctx, location, writable)
+}
+
+// IsPostgres reports whether a location is a PostgreSQL URL.
+func IsPostgres(location string) bool {
+	return strings.HasPrefix(location, "postgres://") || strings.HasPrefix(location, "postgresql://")
+}
+
+// Redact returns a location without its password or options.
+func Redact(location string) string {
+	if !IsPostgres(location) {
+		return location
+	}
+	address, err := url.Parse(location)
+	if err != nil {
+		return "postgres://…"
+	}
+	address.RawQuery = ""
+	return address.Redacted()
+}
+
+// Quote writes a name so that both dialects read it as a name.
+func Quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }

@@ -1,0 +1,238 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/uptrace/bun"
+	"github.com/uptrace/bun/dialect/sqlitedialect"
+	"modernc.org/sqlite"
+)
+
+const (
+	// lockWait is how long a statement waits for another program's lock.
+	lockWait = 5 * time.Second
+	// idleLife is how long unused connections stay open, in both engines.
+	idleLife = 30 * time.Second
+)
+
+// connections is how many statements a source runs at once. It is well above
+// the number of cores, so that a few slow queries do not hold up quick ones.
+func connections() int { return max(16, 4*runtime.GOMAXPROCS(0)) }
+
+// sqliteSource is a pool of connections that read, and one that writes.
+type sqliteSource struct {
+	path   string
+	bun    *bun.DB
+	slots  chan struct{}
+	epoch  atomic.Int64
+	writer sqliteWriter
+
+	mu      sync.Mutex
+	file    fs.FileInfo
+	idle    []*sqliteConn
+	sweeper *time.Timer
+	closed  bool
+}
+
+func openSQLite(ctx context.Context, path string, writable bool) (Source, error) {
+	s := &sqliteSource{path: path, slots: make(chan struct{}, connections())}
+	s.sweeper = time.AfterFunc(idleLife, s.closeIdle)
+	err := s.Query(ctx, Statement{SQL: "SELECT count(*) FROM sqlite_schema"})
+	if err == nil && writable {
+		err = s.openForWriting(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+// openForWriting puts the file in WAL mode, where readers and the writer do
+// not wait for one another.
+func (s *sqliteSource) openForWriting(ctx context.Context) error {
+	// As durable as fsync and quicker. Where there is no fdatasync, fsync stays.
+	_, _ = sqlite.Fdatasync(true)
+	options := fmt.Sprintf("?mode=rw&_txlock=immediate&_pragma=busy_timeout(%d)&_pragma=foreign_keys(1)&_pragma=synchronous(full)", (6 * lockWait).Milliseconds())
+	db, err := sql.Open("sqlite", "file:"+url.PathEscape(s.path)+options)
+	if err != nil {
+		return err
+	}
+	db.SetConnMaxIdleTime(idleLife)
+	s.bun = bun.NewDB(db, sqlitedialect.New())
+	return s.writer.useWAL(ctx, s)
+}
+
+func (s *sqliteSource) Dialect() Dialect { return SQLite }
+func (s *sqliteSource) Bun() *bun.DB     { return s.bun }
+func (s *sqliteSource) Epoch() int64     { return s.epoch.Load() }
+
+func (s *sqliteSource) Query(ctx context.Context, statements ...Statement) error {
+	select {
+	case s.slots <- struct{}{}:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	return s.withReader(func(c *sqliteConn) error {
+		if len(statements) == 1 && statements[0].Grouping == nil {
+			return c.rows(ctx, statements[0])
+		}
+		if err := c.exec("BEGIN"); err != nil {
+			return err
+		}
+		return c.query(ctx, statements, s)
+	})
+}
+
+// query runs statements in the open transaction. Scans may borrow connections
+// from helpers, if it is not nil.
+func (c *sqliteConn) query(ctx context.Context, statements []Statement, helpers *sqliteSource) (err error) {
+	defer func() { c.groups = nil }()
+	for _, s := range statements {
+		if s.Needless != nil && s.Needless() {
+			continue
+		}
+		if s.Grouping != nil {
+			if c.groups, err = c.group(ctx, s.Grouping, helpers); err != nil {
+				return err
+			}
+		}
+		if err := c.rows(ctx, s); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// withReader lends use a connection, ends any transaction left open, and frees
+// the slot that its caller has taken.
+func (s *sqliteSource) withReader(use func(*sqliteConn) error) (err error) {
+	defer func() { <-s.slots }()
+	c, err := s.reader()
+	if err != nil {
+		return err
+	}
+	sound := false
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if sound {
+			s.keep(c)
+			return
+		}
+		defer c.close()
+		if raised := recover(); raised != nil {
+			err = mappingFault(raised)
+		}
+	}()
+	err = use(c)
+	sound = !c.inTransaction() || c.exec("ROLLBACK") == nil
+	return err
+}
+
+// mappingFault turns the fault of reading a mapped file that someone has cut
+// short into an error, and lets any other panic go on.
+func mappingFault(raised any) error {
+	if _, ok := raised.(interface{ Addr() uintptr }); !ok {
+		panic(raised)
+	}
+	return unavailable("the SQLite file was cut short or overwritten while it was being read").WithHint("try again")
+}
+
+func (s *sqliteSource) reader() (*sqliteConn, error) {
+	epoch, err := s.checkFile()
+	if err != nil {
+		return nil, err
+	}
+	for c := s.takeIdle(); c != nil; c = s.takeIdle() {
+		if c.epoch == epoch {
+			return c, nil
+		}
+		c.close()
+	}
+	return s.dial(false, epoch, "PRAGMA mmap_size = 4294967296")
+}
+
+func (s *sqliteSource) dial(writable bool, epoch int64, pragmas ...string) (*sqliteConn, error) {
+	c, err := dialSQLite(s.path, writable)
+	if err != nil {
+		return nil, err
+	}
+	c.epoch = epoch
+	if err := c.exec(pragmas...); err != nil {
+		c.close()
+		return nil, err
+	}
+	return c, nil
+}
+
+// checkFile returns the epoch of the file that is at the path now. An open
+// connection would go on reading one that has been moved away.
+func (s *sqliteSource) checkFile() (int64, error) {
+	file, err := os.Stat(s.path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return 0, unavailable("the SQLite file does not exist")
+	case err != nil:
+		return 0, unavailable("the SQLite file cannot be reached: %v", errors.Unwrap(err))
+	case file.IsDir():
+		return 0, unavailable("this is a folder, not a SQLite file")
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.file == nil || !os.SameFile(s.file, file) {
+		s.epoch.Add(1)
+	}
+	s.file = file
+	return s.epoch.Load(), nil
+}
+
+func (s *sqliteSource) takeIdle() *sqliteConn {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.idle) == 0 {
+		return nil
+	}
+	c := s.idle[len(s.idle)-1]
+	s.idle = s.idle[:len(s.idle)-1]
+	return c
+}
+
+func (s *sqliteSource) keep(c *sqliteConn) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		c.close()
+		return
+	}
+	s.idle = append(s.idle, c)
+	s.sweeper.Reset(idleLife)
+}
+
+func (s *sqliteSource) closeIdle() {
+	for c := s.takeIdle(); c != nil; c = s.takeIdle() {
+		c.close()
+	}
+}
+
+func (s *sqliteSource) Close() error {
+	s.mu.Lock()
+	s.closed = true
+	s.mu.Unlock()
+	s.sweeper.Stop()
+	s.closeIdle()
+	s.writer.close()
+	if s.bun == nil {
+		return nil
+	}
+	return s.bun.Close()
+}

@@ -1,0 +1,252 @@
+package store
+
+import (
+	"context"
+	"encoding/binary"
+	"strings"
+	"sync"
+	"unsafe"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+	"modernc.org/libc"
+	sqlite3 "modernc.org/sqlite/lib"
+
+	"cellarer/host/value"
+)
+
+// This file speaks SQLite's C interface. Going through database/sql costs more
+// than twice as much for each row, which is most of a scan's time.
+
+const (
+	// preparedStatements is how many statements a connection keeps, in both engines.
+	preparedStatements = 256
+	// opsBetweenChecks is how many of SQLite's instructions run between two looks at the deadline.
+	opsBetweenChecks = 20_000
+	// transient tells SQLite to copy what it is handed.
+	transient = ^uintptr(0)
+)
+
+// openConns leads from the C handle that a callback receives to its connection.
+var openConns sync.Map
+
+// sqliteConn is one connection, used by one goroutine at a time.
+type sqliteConn struct {
+	tls      *libc.TLS
+	db       uintptr
+	prepared *simplelru.LRU[string, uintptr]
+	epoch    int64
+	// done ends the running statement. It is nil while one writes, because an
+	// interrupted write would roll back the others that share its transaction.
+	done   <-chan struct{}
+	groups *groups
+}
+
+func dialSQLite(path string, writable bool) (*sqliteConn, error) {
+	c := &sqliteConn{tls: libc.NewTLS()}
+	flags := int32(sqlite3.SQLITE_OPEN_READONLY)
+	if writable {
+		flags = sqlite3.SQLITE_OPEN_READWRITE
+	}
+	var code int32
+	c.db = withOutPointer(c.tls, func(out uintptr) {
+		withCString(c.tls, path, func(name uintptr) {
+			code = sqlite3.Xsqlite3_open_v2(c.tls, name, out, flags|sqlite3.SQLITE_OPEN_NOMUTEX|sqlite3.SQLITE_OPEN_EXRESCODE, 0)
+		})
+	})
+	c.prepared, _ = simplelru.NewLRU(preparedStatements, func(_ string, handle uintptr) { sqlite3.Xsqlite3_finalize(c.tls, handle) })
+	if code != sqlite3.SQLITE_OK {
+		defer c.close()
+		return nil, c.failure(code)
+	}
+	openConns.Store(c.db, c)
+	sqlite3.Xsqlite3_busy_timeout(c.tls, c.db, int32(lockWait.Milliseconds()))
+	sqlite3.Xsqlite3_progress_handler(c.tls, c.db, opsBetweenChecks, cFunction(checkDeadline), c.db)
+	c.defineFunctions()
+	return c, nil
+}
+
+func (c *sqliteConn) close() {
+	c.prepared.Purge()
+	openConns.Delete(c.db)
+	sqlite3.Xsqlite3_close_v2(c.tls, c.db)
+	c.tls.Close()
+}
+
+func connOf(db uintptr) *sqliteConn {
+	c, _ := openConns.Load(db)
+	return c.(*sqliteConn)
+}
+
+func checkDeadline(_ *libc.TLS, db uintptr) int32 {
+	select {
+	case <-connOf(db).done:
+		return 1
+	default:
+		return 0
+	}
+}
+
+func (c *sqliteConn) inTransaction() bool { return sqlite3.Xsqlite3_get_autocommit(c.tls, c.db) == 0 }
+
+// exec runs statements that take no arguments and are not worth interrupting.
+func (c *sqliteConn) exec(statements ...string) error {
+	for _, sql := range statements {
+		if err := c.step(context.Background(), sql, nil, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// rows runs a statement and hands its rows, copied, to its Row.
+func (c *sqliteConn) rows(ctx context.Context, s Statement) error {
+	if s.Row == nil {
+		return c.step(ctx, s.SQL, s.Args, nil)
+	}
+	return c.step(ctx, s.SQL, s.Args, func(row []value.Value) error {
+		for i := range row {
+			row[i].Text = strings.Clone(row[i].Text)
+		}
+		return s.Row(row)
+	})
+}
+
+// step runs a statement. The text in a row is SQLite's own memory, and is gone
+// when each returns.
+func (c *sqliteConn) step(ctx context.Context, sql string, args []value.Value, each func([]value.Value) error) error {
+	handle, err := c.prepare(sql)
+	if err != nil {
+		return err
+	}
+	defer sqlite3.Xsqlite3_reset(c.tls, handle)
+	for i := range min(len(args), int(sqlite3.Xsqlite3_bind_parameter_count(c.tls, handle))) {
+		if code := c.bind(handle, int32(i+1), args[i]); code != sqlite3.SQLITE_OK {
+			return c.failure(code)
+		}
+	}
+	if sqlite3.Xsqlite3_stmt_readonly(c.tls, handle) != 0 {
+		c.done = ctx.Done()
+		defer func() { c.done = nil }()
+	}
+	var row []value.Value
+	for {
+		switch code := sqlite3.Xsqlite3_step(c.tls, handle); code {
+		case sqlite3.SQLITE_ROW:
+		case sqlite3.SQLITE_DONE:
+			return nil
+		case sqlite3.SQLITE_INTERRUPT:
+			return ctx.Err()
+		default:
+			return c.failure(code)
+		}
+		if each == nil {
+			continue
+		}
+		if row == nil {
+			row = make([]value.Value, sqlite3.Xsqlite3_column_count(c.tls, handle))
+		}
+		for i := range row {
+			row[i] = borrow(c.tls, sqlite3.Xsqlite3_column_value(c.tls, handle, int32(i)))
+		}
+		if err := each(row); err != nil {
+			return err
+		}
+	}
+}
+
+func (c *sqliteConn) prepare(sql string) (uintptr, error) {
+	if handle, ok := c.prepared.Get(sql); ok {
+		return handle, nil
+	}
+	var code int32
+	handle := withOutPointer(c.tls, func(out uintptr) {
+		withCString(c.tls, sql, func(text uintptr) {
+			code = sqlite3.Xsqlite3_prepare_v3(c.tls, c.db, text, -1, sqlite3.SQLITE_PREPARE_PERSISTENT, out, 0)
+		})
+	})
+	if code != sqlite3.SQLITE_OK {
+		return 0, c.failure(code)
+	}
+	c.prepared.Add(sql, handle)
+	return handle, nil
+}
+
+func (c *sqliteConn) bind(handle uintptr, position int32, v value.Value) (code int32) {
+	switch v.Class {
+	case value.ClassNull:
+		return sqlite3.Xsqlite3_bind_null(c.tls, handle, position)
+	case value.ClassInteger:
+		return sqlite3.Xsqlite3_bind_int64(c.tls, handle, position, v.Int)
+	case value.ClassReal:
+		return sqlite3.Xsqlite3_bind_double(c.tls, handle, position, v.Real)
+	}
+	bind := sqlite3.Xsqlite3_bind_text
+	if v.Class == value.ClassBlob {
+		bind = sqlite3.Xsqlite3_bind_blob
+	}
+	withCString(c.tls, v.Text, func(bytes uintptr) { code = bind(c.tls, handle, position, bytes, int32(len(v.Text)), transient) })
+	return code
+}
+
+// borrow reads a sqlite3_value without copying its text.
+func borrow(tls *libc.TLS, cell uintptr) value.Value {
+	switch sqlite3.Xsqlite3_value_type(tls, cell) {
+	case sqlite3.SQLITE_INTEGER:
+		return value.Integer(sqlite3.Xsqlite3_value_int64(tls, cell))
+	case sqlite3.SQLITE_FLOAT:
+		return value.Real(sqlite3.Xsqlite3_value_double(tls, cell))
+	case sqlite3.SQLITE_TEXT:
+		// Asking for the length first turns UTF-16 into UTF-8. Asking for a blob
+		// then spares the copy that adds a terminator to text.
+		size := sqlite3.Xsqlite3_value_bytes(tls, cell)
+		if sqlite3.Xsqlite3_value_encoding(tls, cell) != sqlite3.SQLITE_UTF8 {
+			return value.Text(cString(sqlite3.Xsqlite3_value_text(tls, cell), size))
+		}
+		return value.Text(cString(sqlite3.Xsqlite3_value_blob(tls, cell), size))
+	case sqlite3.SQLITE_BLOB:
+		return value.Blob(cString(sqlite3.Xsqlite3_value_blob(tls, cell), sqlite3.Xsqlite3_value_bytes(tls, cell)))
+	}
+	return value.Value{}
+}
+
+func cString(bytes uintptr, size int32) string {
+	return unsafe.String(unsafe.SliceData(libc.GoBytes(bytes, int(size))), size)
+}
+
+// withCString lends use a terminated copy of text in C's memory.
+func withCString(tls *libc.TLS, text string, use func(uintptr)) {
+	size := len(text) + 1
+	var bytes uintptr
+	if size <= 512 {
+		bytes = tls.Alloc(size)
+		defer tls.Free(size)
+	} else {
+		bytes = sqlite3.Xsqlite3_malloc64(tls, uint64(size))
+		defer sqlite3.Xsqlite3_free(tls, bytes)
+	}
+	memory := libc.GoBytes(bytes, size)
+	memory[copy(memory, text)] = 0
+	use(bytes)
+}
+
+// withOutPointer returns the pointer that fill stores at the address it is given.
+func withOutPointer(tls *libc.TLS, fill func(out uintptr)) uintptr {
+	out := tls.Alloc(pointerSize)
+	defer tls.Free(pointerSize)
+	clear(libc.GoBytes(out, pointerSize))
+	fill(out)
+	return pointerAt(out)
+}
+
+const pointerSize = int(unsafe.Sizeof(uintptr(0)))
+
+func pointerAt(address uintptr) uintptr {
+	if pointerSize == 4 {
+		return uintptr(binary.NativeEndian.Uint32(libc.GoBytes(address, pointerSize)))
+	}
+	return uintptr(binary.NativeEndian.Uint64(libc.GoBytes(address, pointerSize)))
+}
+
+// cFunction returns the address by which translated C calls a declared Go
+// function. A closure would not do: it can move or be collected.
+func cFunction[F any](function F) uintptr { return *(*uintptr)(unsafe.Pointer(&function)) }

@@ -1,0 +1,226 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"sync"
+	"time"
+
+	"modernc.org/libc"
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+// longestBatch is how long a finished write may wait for others to join its commit.
+const longestBatch = 5 * time.Millisecond
+
+var errReadOnly = unavailable("the source is attached read-only")
+
+// sqliteWriter runs writes one after another on one connection. Those that
+// arrive together share a commit, and so a wait for the disk, each under a
+// savepoint of its own.
+type sqliteWriter struct {
+	mu      sync.Mutex
+	queue   []*sqliteWrite
+	running bool
+
+	// connMu is held while conn is in use.
+	connMu sync.Mutex
+	conn   *sqliteConn
+}
+
+type sqliteWrite struct {
+	run   func(*sqliteConn) error
+	alone bool
+	done  chan error
+}
+
+func (s *sqliteSource) Write(ctx context.Context, write func(Tx) error) error {
+	return s.enqueue(ctx, write, false)
+}
+
+func (s *sqliteSource) WriteOnce(ctx context.Context, write func(Tx) error) error {
+	return s.enqueue(ctx, write, true)
+}
+
+func (s *sqliteSource) enqueue(ctx context.Context, write func(Tx) error, alone bool) error {
+	if s.bun == nil {
+		return errReadOnly
+	}
+	job := &sqliteWrite{alone: alone, done: make(chan error, 1), run: func(c *sqliteConn) error {
+		tx := &sqliteTx{conn: c}
+		if err := write(tx); err != nil {
+			return err
+		}
+		return tx.Query(ctx)
+	}}
+	w := &s.writer
+	w.mu.Lock()
+	w.queue = append(w.queue, job)
+	if !w.running {
+		w.running = true
+		go w.drain(s)
+	}
+	w.mu.Unlock()
+	select {
+	case err := <-job.done:
+		return err
+	case <-ctx.Done():
+		if w.withdraw(job) {
+			return ctx.Err()
+		}
+		return <-job.done // it has begun: only its outcome is the truth
+	}
+}
+
+func (w *sqliteWriter) withdraw(job *sqliteWrite) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	at := slices.Index(w.queue, job)
+	if at >= 0 {
+		w.queue = slices.Delete(w.queue, at, at+1)
+	}
+	return at >= 0
+}
+
+// next takes the write that begins a batch, or one that may join a batch.
+func (w *sqliteWriter) next(first bool) *sqliteWrite {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if len(w.queue) == 0 {
+		w.running = !first
+		return nil
+	}
+	job := w.queue[0]
+	if job.alone && !first {
+		return nil
+	}
+	w.queue = w.queue[1:]
+	return job
+}
+
+func (w *sqliteWriter) drain(s *sqliteSource) {
+	w.connMu.Lock()
+	defer w.connMu.Unlock()
+	for job := w.next(true); job != nil; job = w.next(true) {
+		err := w.connect(s)
+		if err == nil {
+			err = w.conn.exec("BEGIN IMMEDIATE")
+		}
+		if err != nil {
+			job.done <- err
+			continue
+		}
+		w.runBatch(job)
+	}
+}
+
+func (w *sqliteWriter) runBatch(job *sqliteWrite) {
+	var written []*sqliteWrite
+	for began := time.Now(); job != nil; job = w.next(false) {
+		if err := w.conn.underSavepoint(job.run); err != nil {
+			job.done <- err
+		} else {
+			written = append(written, job)
+		}
+		if !w.conn.inTransaction() { // the failure took the whole batch with it
+			w.mu.Lock()
+			w.queue = append(written, w.queue...)
+			w.mu.Unlock()
+			return
+		}
+		if job.alone || time.Since(began) > longestBatch {
+			break
+		}
+	}
+	err := w.conn.exec("COMMIT")
+	if w.conn.inTransaction() {
+		err = errors.Join(err, w.conn.exec("ROLLBACK"))
+	}
+	for _, job := range written {
+		job.done <- err
+	}
+}
+
+func (c *sqliteConn) underSavepoint(run func(*sqliteConn) error) (err error) {
+	if err := c.exec("SAVEPOINT write"); err != nil {
+		return err
+	}
+	defer func() {
+		if raised := recover(); raised != nil {
+			err = fmt.Errorf("a write panicked: %v\n%s", raised, debug.Stack())
+		}
+		if err != nil && c.inTransaction() && c.exec("ROLLBACK TO write", "RELEASE write") != nil {
+			err = errors.Join(err, c.exec("ROLLBACK"))
+		}
+	}()
+	if err := run(c); err != nil {
+		return err
+	}
+	if c.hasBrokenReferences() {
+		return &Fault{Cause: CauseReference, Message: "FOREIGN KEY constraint failed"}
+	}
+	return c.exec("RELEASE write")
+}
+
+// hasBrokenReferences finds a deferred foreign key that would fail the shared commit.
+func (c *sqliteConn) hasBrokenReferences() bool {
+	counts := c.tls.Alloc(8)
+	defer c.tls.Free(8)
+	sqlite3.Xsqlite3_db_status(c.tls, c.db, sqlite3.SQLITE_DBSTATUS_DEFERRED_FKS, counts, counts+4, 0)
+	return [4]byte(libc.GoBytes(counts, 4)) != [4]byte{}
+}
+
+func (w *sqliteWriter) connect(s *sqliteSource) error {
+	epoch, err := s.checkFile()
+	if err != nil || w.conn != nil && w.conn.epoch == epoch {
+		return err
+	}
+	if w.conn != nil {
+		w.conn.close()
+	}
+	w.conn, err = s.dial(true, epoch, "PRAGMA foreign_keys = ON", "PRAGMA synchronous = FULL", "PRAGMA cache_size = -16384")
+	return err
+}
+
+// useWAL retries because SQLite does not wait for a lock when it changes the
+// mode, and two processes may open a new file together.
+func (w *sqliteWriter) useWAL(ctx context.Context, s *sqliteSource) error {
+	w.connMu.Lock()
+	defer w.connMu.Unlock()
+	if err := w.connect(s); err != nil {
+		return err
+	}
+	for giveUp := time.Now().Add(lockWait); ; time.Sleep(10 * time.Millisecond) {
+		err := w.conn.exec("PRAGMA journal_mode = WAL")
+		if !errors.Is(err, errLocked) || ctx.Err() != nil || time.Now().After(giveUp) {
+			return err
+		}
+	}
+}
+
+func (w *sqliteWriter) close() {
+	w.connMu.Lock()
+	defer w.connMu.Unlock()
+	if w.conn != nil {
+		w.conn.close()
+		w.conn = nil
+	}
+}
+
+type sqliteTx struct {
+	conn   *sqliteConn
+	queued []Statement
+}
+
+func (tx *sqliteTx) Later(statements ...Statement) { tx.queued = append(tx.queued, statements...) }
+
+func (tx *sqliteTx) Query(ctx context.Context, statements ...Statement) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	statements, tx.queued = append(tx.queued, statements...), nil
+	return tx.conn.query(ctx, statements, nil)
+}

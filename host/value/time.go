@@ -1,0 +1,237 @@
+package value
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"time"
+)
+
+// Day is a day's length in microseconds, the unit in which times are compared.
+const Day = 24 * 60 * 60 * 1_000_000
+
+// Moment is a date or a date-time as a source spelled it.
+type Moment struct {
+	// Micros counts from 1970 in UTC. A time with no zone is taken as UTC.
+	Micros int64
+	// Offset is the zone's distance from UTC, in seconds.
+	Offset            int32
+	HasClock, HasZone bool
+}
+
+// The first and the last day of the calendar, counted from 1970.
+const firstDay, lastDay = -719_162, 2_932_896
+
+// Moment reads a cell as a time: text in the usual spellings, a Julian day,
+// 20210131, or Unix time in seconds, milliseconds or microseconds.
+func (v Value) Moment() (Moment, bool) {
+	if v.Class == ClassText {
+		return ParseMoment(v.Text)
+	}
+	if !v.IsNumber() {
+		return Moment{}, false
+	}
+	const julian1970 = 2440587.5
+	x := v.Float()
+	if v.Class == ClassInteger && x >= 1900_01_01 && x <= 2999_12_31 {
+		if day, ok := civilDay(int(v.Int/10000), int(v.Int/100%100), int(v.Int%100)); ok {
+			return Moment{Micros: day * Day}, true
+		}
+	}
+	switch size := math.Abs(x); {
+	case x >= julian1970+firstDay && x <= julian1970+lastDay:
+		x = math.Round((x-julian1970)*Day/1000) * 1000
+	case size < 1e11:
+		x *= 1e6
+	case size < 1e14:
+		x *= 1e3
+	}
+	return Moment{Micros: int64(math.Round(x)), HasClock: true}, x >= firstDay*Day && x < (lastDay+1)*Day
+}
+
+// wordyLayouts are the spellings that begin with something other than a year.
+// Day and month between slashes are missing: [slashed] reads them.
+var wordyLayouts = []string{"2.1.2006", "2. 1. 2006", "2 Jan 2006", "2 January 2006", "2-Jan-2006", "Jan 2, 2006", "January 2, 2006", "Jan 2 2006", "Mon, 2 Jan 2006"}
+
+// ParseMoment reads a date, with or without a time of day and a zone.
+func ParseMoment(text string) (Moment, bool) {
+	text = strings.TrimSpace(text)
+	day, rest, ok := yearFirst(text)
+	if !ok {
+		if day, rest, ok = yearLast(text); !ok {
+			return Moment{}, false
+		}
+	}
+	if rest == "" {
+		return Moment{Micros: day * Day}, true
+	}
+	if rest[0] != 'T' && rest[0] != ' ' {
+		return Moment{}, false
+	}
+	moment, ok := parseClock(rest[1:])
+	moment.Micros += day * Day
+	return moment, ok
+}
+
+// digits reads a number of at least least and at most most digits.
+func digits(text string, least, most int) (n int, rest string, ok bool) {
+	i := 0
+	for ; i < most && i < len(text) && text[i]-'0' <= 9; i++ {
+		n = n*10 + int(text[i]-'0')
+	}
+	return n, text[i:], i >= least
+}
+
+// yearFirst is written out because a scan calls it for every row.
+func yearFirst(text string) (day int64, rest string, ok bool) {
+	year, rest, ok := digits(text, 4, 4)
+	if !ok || rest == "" || rest[0] != '-' && rest[0] != '/' && rest[0] != '.' {
+		return 0, "", false
+	}
+	separator := rest[0]
+	month, rest, ok := digits(rest[1:], 1, 2)
+	if !ok || rest == "" || rest[0] != separator {
+		return 0, "", false
+	}
+	dayOfMonth, rest, _ := digits(rest[1:], 1, 2)
+	day, ok = civilDay(year, month, dayOfMonth)
+	return day, rest, ok
+}
+
+func yearLast(text string) (day int64, rest string, ok bool) {
+	if len(text) < len("1.1.2006") || len(text) > 64 {
+		return 0, "", false
+	}
+	date := text
+	if colon := strings.IndexByte(text, ':'); colon > 0 {
+		date = text[:max(0, strings.LastIndexByte(text[:colon], ' '))]
+	}
+	rest = text[len(date):]
+	if len(date) < 4 || date[len(date)-4]-'0' > 9 {
+		return 0, "", false
+	}
+	if strings.Count(date, "/") == 2 || strings.Count(date, "-") == 2 {
+		if day, ok = slashed(strings.ReplaceAll(date, "-", "/")); ok {
+			return day, rest, true
+		}
+	}
+	for _, layout := range wordyLayouts {
+		if t, err := time.Parse(layout, date); err == nil {
+			return t.UnixMicro() / Day, rest, t.Year() > 0
+		}
+	}
+	return 0, "", false
+}
+
+// slashed reads 31/1/2021 and 1/31/2021, but not 1/2/2021, which is two days.
+func slashed(date string) (int64, bool) {
+	european, notEuropean := time.Parse("2/1/2006", date)
+	american, notAmerican := time.Parse("1/2/2006", date)
+	if notEuropean != nil {
+		return american.UnixMicro() / Day, notAmerican == nil
+	}
+	return european.UnixMicro() / Day, notAmerican != nil || european.Equal(american)
+}
+
+func civilDay(year, month, day int) (int64, bool) {
+	if year < 1 || month < 1 || month > 12 || day < 1 {
+		return 0, false
+	}
+	t := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
+	return t.Unix() / (Day / 1_000_000), day <= 28 || t.Day() == day
+}
+
+func parseClock(text string) (Moment, bool) {
+	hour, rest, ok := digits(text, 1, 2)
+	if !ok || !strings.HasPrefix(rest, ":") {
+		return Moment{}, false
+	}
+	minute, rest, ok := digits(rest[1:], 2, 2)
+	second, micros := 0, 0
+	if ok && strings.HasPrefix(rest, ":") {
+		second, rest, ok = digits(rest[1:], 2, 2)
+		if strings.HasPrefix(rest, ".") {
+			fraction := rest[1:]
+			micros, rest, _ = digits(fraction, 0, 6)
+			micros *= int(math.Pow10(6 - (len(fraction) - len(rest))))
+			rest = strings.TrimLeft(rest, "0123456789")
+		}
+	}
+	if half := strings.ToUpper(strings.TrimSpace(rest)); (half == "AM" || half == "PM") && hour <= 12 {
+		hour, rest = hour%12, ""
+		if half == "PM" {
+			hour += 12
+		}
+	}
+	moment := Moment{HasClock: true, HasZone: rest != ""}
+	if ok && moment.HasZone {
+		moment.Offset, ok = parseZone(strings.TrimSpace(rest))
+	}
+	moment.Micros = int64(hour*3600+minute*60+second-int(moment.Offset))*1_000_000 + int64(micros)
+	return moment, ok && hour < 24 && minute < 60 && second < 60
+}
+
+// parseZone reads Z, UTC, +01, +0100 and +01:00, and skips a name after an offset.
+func parseZone(text string) (int32, bool) {
+	if text == "Z" || text == "UTC" || text == "GMT" {
+		return 0, true
+	}
+	if text == "" || text[0] != '+' && text[0] != '-' {
+		return 0, false
+	}
+	hours, rest, ok := digits(text[1:], 2, 2)
+	minutes, rest, _ := digits(strings.TrimPrefix(rest, ":"), 2, 2)
+	offset := int32(hours*3600 + minutes*60)
+	if text[0] == '-' {
+		offset = -offset
+	}
+	return offset, ok && hours < 16 && minutes < 60 && (rest == "" || rest[0] == ' ')
+}
+
+// AppendISO appends the moment in ISO 8601, in its own zone, as a date or a date-time.
+func (m Moment) AppendISO(text []byte) []byte {
+	t := time.UnixMicro(m.Micros + int64(m.Offset)*1_000_000).UTC()
+	if !m.HasClock {
+		return t.AppendFormat(text, time.DateOnly)
+	}
+	text = t.AppendFormat(text, time.RFC3339Nano)
+	if m.HasZone && m.Offset == 0 {
+		return text
+	}
+	if text = text[:len(text)-len("Z")]; m.HasZone {
+		text = t.In(time.FixedZone("", int(m.Offset))).AppendFormat(text, "-07:00")
+	}
+	return text
+}
+
+// ISO returns the moment as [Moment.AppendISO] spells it.
+func (m Moment) ISO() string { return string(m.AppendISO(nil)) }
+
+// StartOfDay returns the midnight, in UTC, at or before a time.
+func StartOfDay(micros int64) int64 { return micros - (micros%Day+Day)%Day }
+
+// Period is a stretch of the calendar that times are grouped by.
+type Period int
+
+// The periods.
+const (
+	Year Period = iota
+	Quarter
+	Month
+	Week
+)
+
+// Of names the period that holds a time: 2021, '2021-Q1', '2021-01' or '2021-W05'.
+func (p Period) Of(micros int64) Value {
+	t := time.UnixMicro(micros).UTC()
+	switch p {
+	case Year:
+		return Integer(int64(t.Year()))
+	case Quarter:
+		return Text(fmt.Sprintf("%04d-Q%d", t.Year(), (t.Month()+2)/3))
+	case Month:
+		return Text(t.Format("2006-01"))
+	}
+	year, week := t.ISOWeek()
+	return Text(fmt.Sprintf("%04d-W%02d", year, week))
+}
