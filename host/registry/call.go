@@ -64,7 +64,7 @@ func (r *Registry) Call(ctx context.Context, caller *identity.Caller, name strin
 	if args, err = schema.Coerce(args); err != nil {
 		return sandbox.Result{}, err
 	}
-	call := &gate.Call{Caller: caller, Tool: name, Capabilities: tool.Capabilities}
+	call := &gate.Call{Caller: caller, Tool: name, Capabilities: tool.Capabilities, ReadOnly: tool.ReadOnly}
 	return r.run(ctx, tool.source, call, exchange.request(abi.KindTool, args))
 }
 
@@ -83,7 +83,7 @@ func (r *Registry) ReadResource(ctx context.Context, caller *identity.Caller, ur
 	if err != nil {
 		return sandbox.Result{}, err
 	}
-	call := &gate.Call{Caller: caller, Tool: found.Name, Capabilities: found.Capabilities}
+	call := &gate.Call{Caller: caller, Tool: found.Name, Capabilities: found.Capabilities, ReadOnly: true}
 	result, err := r.run(ctx, found.source, call, exchange.request(abi.KindResource, input))
 	for i := range result.Content {
 		if result.Content[i].MIMEType == "" {
@@ -130,7 +130,7 @@ func (r *Registry) GetPrompt(ctx context.Context, caller *identity.Caller, name 
 	if err != nil {
 		return sandbox.Result{}, err
 	}
-	call := &gate.Call{Caller: caller, Tool: name, Capabilities: found.Capabilities}
+	call := &gate.Call{Caller: caller, Tool: name, Capabilities: found.Capabilities, ReadOnly: true}
 	return r.run(ctx, found.source, call, exchange.request(abi.KindPrompt, input))
 }
 
