@@ -10,7 +10,9 @@ import (
 	"golang.org/x/text/transform"
 )
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+// whiteSpace evens out line endings, and the no-break space that a Mac types
+// after # and that would keep a line from being a heading.
+var whiteSpace = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ")
 
 // Parse reads a page in the format that its extension names: Markdown (.md,
 // .markdown), MDX (.mdx), HTML (.html, .htm) or plain text (.txt, .text). The
@@ -25,7 +27,7 @@ func Parse(filePath string, data []byte) (*Document, error) {
 	if err != nil || strings.ContainsRune(string(decoded), 0) {
 		return nil, errors.New("not UTF-8 text; save it as UTF-8")
 	}
-	doc, err := parse(lineEnds.Replace(string(decoded)))
+	doc, err := parse(whiteSpace.Replace(string(decoded)))
 	if err != nil {
 		return nil, err
 	}

@@ -164,11 +164,12 @@ func TestHowAFileWasSavedChangesNoHit(t *testing.T) {
 		t.Fatalf("the clean files give %v", want)
 	}
 	for name, save := range map[string]func(string) string{
-		"CRLF":      strings.NewReplacer("\n", "\r\n").Replace,
-		"CR":        strings.NewReplacer("\n", "\r").Replace,
-		"BOM":       func(text string) string { return "\ufeff" + text },
-		"UTF-16 LE": utf16(unicode.LittleEndian),
-		"UTF-16 BE": utf16(unicode.BigEndian),
+		"CRLF":            strings.NewReplacer("\n", "\r\n").Replace,
+		"CR":              strings.NewReplacer("\n", "\r").Replace,
+		"no-break spaces": strings.NewReplacer("# ", "#\u00a0").Replace,
+		"BOM":             func(text string) string { return "\ufeff" + text },
+		"UTF-16 LE":       utf16(unicode.LittleEndian),
+		"UTF-16 BE":       utf16(unicode.BigEndian),
 	} {
 		saved := pages{}
 		for path, text := range clean {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"fmt"
 	"io/fs"
 	"maps"
 	"slices"
@@ -133,13 +134,23 @@ func (r *syncRun) refresh(b *Batch, path string) error {
 		found.Problem = known.Problem
 		return nil
 	}
-	doc, err := Parse(path, data)
+	doc, err := parseGuarded(path, data)
 	if err != nil {
 		found.Problem = err.Error()
 		return r.remove(b, path)
 	}
 	r.report.Indexed++
 	return b.Put(doc)
+}
+
+// parseGuarded lets a fault in a parser cost one page, not the process.
+func parseGuarded(path string, data []byte) (doc *Document, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("its parser failed: %v", cause)
+		}
+	}()
+	return Parse(path, data)
 }
 
 func (r *syncRun) remove(b *Batch, path string) error {

@@ -33,7 +33,7 @@ func TestTerms(t *testing.T) {
 
 // FuzzFeatures checks that both passes of a search see the same stems and prefixes.
 func FuzzFeatures(f *testing.F) {
-	for _, seed := range []string{"the --onBeforeSave.x", "žluťoučký 数据库 ﷺ ㈱ 한국어", "a\xff\u0301_\u00ad"} {
+	for _, seed := range []string{"the --onBeforeSave.x", "žluťoučký 数据库 ﷺ ㈱ 한국어", "据\u07f3", "a\xff\u0301_\u00ad"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -39,12 +39,16 @@ type Term struct {
 func (t Term) Prefix() string {
 	letters := 0
 	for i, r := range t.Stem {
-		if letters++; letters == prefixLetters || isUnspaced(r) {
+		if letters++; endsPrefix(letters, r) {
 			return t.Stem[:i+utf8.RuneLen(r)]
 		}
 	}
 	return t.Stem
 }
+
+// endsPrefix takes a letter and its number. In a script without spaces one
+// letter means as much as several elsewhere.
+func endsPrefix(number int, r rune) bool { return number == prefixLetters || isUnspaced(r) }
 
 // Analyzer finds the terms of texts, and remembers those of the tokens it has
 // seen. The zero value is ready for use by one goroutine.

@@ -66,6 +66,7 @@ func Features(dst []Feature, encoded []byte) (features []Feature, words int) {
 func wordFeatures(dst []Feature, stem []byte) (features []Feature, hash uint64) {
 	const edge = ' '
 	var prefix, root uint64
+	var prefixEnded bool
 	hash = hashBasis
 	window := uint64(edge) // the last four letters, 16 bits each
 	for at, letters := 0, 1; at < len(stem); letters++ {
@@ -76,8 +77,8 @@ func wordFeatures(dst []Feature, stem []byte) (features []Feature, hash uint64) 
 		if letters >= 3 {
 			dst = append(dst, feature(Gram, window))
 		}
-		if letters == 1 || letters <= prefixLetters && (size == 1 || !isUnspaced(r)) {
-			prefix = hash
+		if !prefixEnded {
+			prefix, prefixEnded = hash, endsPrefix(letters, r)
 		}
 		if letters <= rootLetters {
 			root = hash
