@@ -1,0 +1,118 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+
+	"github.com/segmentio/encoding/json"
+
+	"cellarer/host/audit"
+	"cellarer/host/identity"
+	"cellarer/host/registry"
+	"cellarer/host/sandbox"
+	"cellarer/sdk/abi"
+)
+
+// unknownAction stands in the audit log for a name that nothing has. The name
+// itself is the caller's own text, and could hold anything.
+const unknownAction = "(unknown)"
+
+// Call runs one tool for a member who needs no token, because whoever asks can
+// read the catalog anyway. The member is admitted as over MCP. The error, if
+// any, holds an [*abi.Error].
+func (s *Server) Call(ctx context.Context, database, user, tool string, args []byte) ([]byte, error) {
+	caller, err := s.opts.Admission.Admit(ctx, identity.Request{
+		Database: database, Credential: identity.Named(user), Client: identity.Operator.Client,
+	})
+	if err != nil {
+		return nil, s.public(err)
+	}
+	view, err := s.opts.Registry.View(ctx, caller)
+	if err != nil {
+		return nil, s.public(err)
+	}
+	return s.callOnce(ctx, caller, view, tool, args)
+}
+
+// callOnce is callTool for the ways in that have only a request and its answer.
+// The result is the tool's JSON object, with any text, images and files under
+// the key _content.
+func (s *Server) callOnce(ctx context.Context, caller *identity.Caller, view *registry.View, tool string, args []byte) ([]byte, error) {
+	result, err := s.callTool(ctx, caller, view, tool, args, registry.Exchange{})
+	switch {
+	case err != nil:
+		return nil, err
+	case result.Questions != nil:
+		return nil, errCannotAsk
+	case result.JSON == nil:
+		result.JSON = []byte("{}")
+	}
+	if len(result.Content) == 0 {
+		return result.JSON, nil
+	}
+	var fields map[string]json.RawMessage
+	if err := json.Unmarshal(result.JSON, &fields); err != nil {
+		return nil, err
+	}
+	if fields["_content"], err = json.Marshal(result.Content); err != nil {
+		return nil, err
+	}
+	return json.Marshal(fields)
+}
+
+func (s *Server) callTool(ctx context.Context, caller *identity.Caller, view *registry.View, tool string, args []byte, exchange registry.Exchange) (sandbox.Result, error) {
+	action := tool
+	if _, ok := view.Tool(tool); !ok && view.Missing(tool) == 0 {
+		action = unknownAction
+	}
+	return s.run(ctx, caller, action, func(ctx context.Context) (sandbox.Result, error) {
+		return s.opts.Registry.Call(ctx, caller, tool, args, exchange)
+	})
+}
+
+// run is what every use of a plugin goes through: it sets the deadline, survives
+// a panic, records the outcome, and returns only errors that may be shown.
+func (s *Server) run(ctx context.Context, caller *identity.Caller, action string, work func(context.Context) (sandbox.Result, error)) (result sandbox.Result, err error) {
+	ctx, cancel := context.WithTimeout(ctx, s.opts.CallTimeout)
+	defer cancel()
+	defer func() {
+		if err != nil {
+			err = s.public(err)
+		}
+		s.record(caller, action, outcome(ctx, err))
+	}()
+	defer recoverAs(&err)
+	return work(ctx)
+}
+
+func outcome(ctx context.Context, err error) string {
+	switch {
+	case err == nil:
+		return "ok"
+	case errors.Is(ctx.Err(), context.Canceled):
+		return "cancelled"
+	case errors.As(err, new(*registry.ScopeError)):
+		return string(identity.ReasonScope)
+	}
+	return string(cause(err).Code)
+}
+
+func (s *Server) record(caller *identity.Caller, action, outcome string) {
+	kind := audit.KindCall
+	if outcome == string(abi.CodeForbidden) || outcome == string(identity.ReasonScope) {
+		kind = audit.KindRefusal
+	}
+	s.opts.Audit.Note(audit.Event{
+		Kind: kind, Database: caller.Database, User: caller.User, Client: caller.Client,
+		Address: caller.Address, Action: action, Detail: outcome,
+	})
+}
+
+// recoverAs, when deferred, turns a panic into an internal error.
+func recoverAs(err *error) {
+	if p := recover(); p != nil {
+		*err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
+	}
+}

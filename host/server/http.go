@@ -1,0 +1,171 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/gorilla/mux"
+
+	"cellarer/host/identity"
+	"cellarer/sdk/abi"
+)
+
+const (
+	// MaxRequestBytes is the largest request that a member may send.
+	MaxRequestBytes = 16 << 20
+	// maxAnonymousBytes is smaller: anonymous callers only read.
+	maxAnonymousBytes = 256 << 10
+
+	// transferTimeout is how long a client may take to send a request, and again
+	// to take its answer.
+	transferTimeout = time.Minute
+)
+
+// HTTPOptions say how the server is reached.
+type HTTPOptions struct {
+	// PublicURL is where clients find the server, if a proxy stands before it.
+	PublicURL string
+	// Hosts are names that requests may be addressed to, beside PublicURL's,
+	// localhost and IP addresses.
+	Hosts []string
+	// Origins are web sites whose pages may call the server, beside its own.
+	Origins []string
+	// Proxies are the peers whose X-Forwarded-For header is believed.
+	Proxies identity.Networks
+}
+
+// HTTP is the server's face on a network.
+type HTTP struct {
+	server    *Server
+	sites     *sites
+	publicURL string
+	proxies   identity.Networks
+	router    *mux.Router
+	mcp       *mcpEndpoint
+	// stopping ends when Serve is told to stop.
+	stopping context.Context
+	stop     context.CancelFunc
+}
+
+// HTTP checks the options and lays out the routes.
+func (s *Server) HTTP(opts HTTPOptions) (*HTTP, error) {
+	sites, err := newSites(opts)
+	if err != nil {
+		return nil, err
+	}
+	h := &HTTP{server: s, sites: sites, publicURL: strings.TrimSuffix(opts.PublicURL, "/"), proxies: opts.Proxies, mcp: newMCPEndpoint(s.mcp)}
+	h.stopping, h.stop = context.WithCancel(context.Background())
+	h.router = h.routes()
+	return h, nil
+}
+
+func (h *HTTP) routes() *mux.Router {
+	// Cleaning a path answers with a redirect, which turns a POST into a GET.
+	r := mux.NewRouter().SkipClean(true)
+	r.Handle("/healthz", h.handle(h.serveHealth))
+	r.Handle("/readyz", h.handle(h.serveReadiness))
+	r.Handle("/api.aspx", h.guard(h.serveMCP))
+	r.Handle("/{database}", h.guard(h.serveMCP))
+	r.Handle("/{database}/", h.guard(h.serveMCP))
+	r.Handle("/{database}/api.aspx", h.guard(h.serveMCP))
+	r.Handle("/{database}/api/openapi.json", h.guard(h.serveOpenAPI))
+	r.Handle("/{database}/api/me", h.guard(h.serveMe)).Methods(http.MethodGet)
+	r.Handle("/{database}/api/{tool}", h.guard(h.serveAPI))
+	r.NotFoundHandler = h.handle(func(http.ResponseWriter, *http.Request) error {
+		return abi.Errorf(abi.CodeNotFound, "nothing is served at this path").WithHint("a database's MCP endpoint is /DATABASE")
+	})
+	return r
+}
+
+// endpoint answers a request, or returns an error having written nothing.
+type endpoint func(http.ResponseWriter, *http.Request) error
+
+func (h *HTTP) handle(serve endpoint) http.Handler {
+	safely := func(w http.ResponseWriter, r *http.Request) (err error) {
+		defer recoverAs(&err)
+		return serve(w, r)
+	}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if err := safely(w, r); err != nil {
+			h.server.fail(w, err)
+		}
+	})
+}
+
+// Serve answers requests until ctx ends. It then lets the calls in flight
+// finish, which their deadline bounds.
+func (h *HTTP) Serve(ctx context.Context, listener net.Listener) error {
+	opts := h.server.opts
+	server := &http.Server{
+		Handler:           h.router,
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       transferTimeout,
+		WriteTimeout:      opts.CallTimeout + 2*transferTimeout,
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    64 << 10,
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		h.stop()
+		return err
+	case <-ctx.Done():
+		h.stop()
+	}
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), opts.CallTimeout+time.Second)
+	defer cancel()
+	if err := server.Shutdown(grace); !errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	return server.Close()
+}
+
+func (h *HTTP) serveHealth(w http.ResponseWriter, _ *http.Request) error {
+	writeJSON(w, http.StatusOK, []byte(`{"status":"ok"}`))
+	return nil
+}
+
+// serveReadiness depends on the catalog alone. One database that is down is no
+// reason to take the others out of service.
+func (h *HTTP) serveReadiness(w http.ResponseWriter, r *http.Request) error {
+	ctx, cancel := context.WithTimeout(r.Context(), 2*time.Second)
+	defer cancel()
+	if _, err := h.server.opts.Catalog.Version(ctx); err != nil {
+		h.server.opts.Logger.Error("the catalog does not answer", "error", err)
+		return abi.Errorf(abi.CodeUnavailable, "the catalog does not answer").WithHint("the cause is in the server's log")
+	}
+	return h.serveHealth(w, r)
+}
+
+func requireMethod(w http.ResponseWriter, r *http.Request, method string) error {
+	if r.Method == method {
+		return nil
+	}
+	w.Header().Set("Allow", method)
+	return &statusError{http.StatusMethodNotAllowed, abi.Errorf(abi.CodeInvalid, "this path takes only %s requests", method)}
+}
+
+// readBody refuses a body that is too large, unread where its length is declared.
+func readBody(w http.ResponseWriter, r *http.Request, caller *identity.Caller) ([]byte, error) {
+	limit := int64(MaxRequestBytes)
+	if caller.Anonymous() {
+		limit = maxAnonymousBytes
+	}
+	if r.ContentLength <= limit {
+		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
+		if err == nil {
+			return body, nil
+		}
+		if !errors.As(err, new(*http.MaxBytesError)) {
+			return nil, abi.Errorf(abi.CodeInvalid, "the request's body did not arrive whole").WithHint("send it again")
+		}
+	}
+	return nil, &statusError{http.StatusRequestEntityTooLarge,
+		abi.Errorf(abi.CodeLimit, "the request is larger than %d KiB", limit>>10).WithHint("send it in parts")}
+}

@@ -1,0 +1,157 @@
+package server
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"net/http"
+	"net/netip"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/segmentio/encoding/json"
+
+	"cellarer/host/identity"
+	"cellarer/sdk/abi"
+)
+
+const (
+	// maxBatch bounds the messages of one request, in the revisions that have batches.
+	maxBatch = 50
+	// maxIntroductions bounds how many clients' names are remembered.
+	maxIntroductions = 10_000
+)
+
+// mcpEndpoint is the SDK's Streamable HTTP transport, without sessions.
+type mcpEndpoint struct {
+	plain, streaming http.Handler
+	// introductions holds the name that a client gave in its handshake, which
+	// its later requests do not repeat. It serves the logs alone.
+	introductions *lru.Cache[introduction, string]
+}
+
+type introduction struct {
+	database, user, agent string
+	address               netip.Addr
+}
+
+func newMCPEndpoint(server *mcp.Server) *mcpEndpoint {
+	transport := func(plain bool) http.Handler {
+		return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{
+			Stateless:                  true,
+			JSONResponse:               plain,
+			DisableLocalhostProtection: true, // it breaks behind a proxy: see sites
+			MaxRequestBodyBytes:        -1,   // readBody has bounded it
+		})
+	}
+	introductions, _ := lru.New[introduction, string](maxIntroductions) // fails only for a size below one
+	return &mcpEndpoint{plain: transport(true), streaming: transport(false), introductions: introductions}
+}
+
+func (h *HTTP) serveMCP(w http.ResponseWriter, r *http.Request) error {
+	l := &link{request: h.describe(r)}
+	caller, err := h.admit(r.Context(), l.request)
+	if err != nil {
+		return err
+	}
+	if err := requireMethod(w, r, http.MethodPost); err != nil {
+		return err
+	}
+	body, err := readBody(w, r, caller)
+	if err != nil {
+		return err
+	}
+	batch, err := isBatch(body)
+	if err != nil {
+		return err
+	}
+	if !batch {
+		l.caller = caller
+	}
+	l.http = &httpLink{ResponseWriter: w, owner: h, request: r, agent: l.request.Client, batch: batch}
+	transport := h.mcp.transportFor(r, body)
+	r = r.WithContext(context.WithValue(r.Context(), linkKey{}, l))
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	transport.ServeHTTP(l.http, r)
+	return nil
+}
+
+var acceptAll = []string{"*/*"}
+
+// transportFor chooses plain JSON, which is cheaper for both sides, unless the
+// request may want progress. The word in an argument only costs a stream.
+func (e *mcpEndpoint) transportFor(r *http.Request, body []byte) http.Handler {
+	if bytes.Contains(body, []byte(`"progressToken"`)) && r.Header.Get("Accept") != "application/json" {
+		return e.streaming
+	}
+	// The SDK turns away a client that cannot take a stream even when it sends none.
+	r.Header["Accept"] = acceptAll
+	return e.plain
+}
+
+func isBatch(body []byte) (bool, error) {
+	if !bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) {
+		return false, nil
+	}
+	messages := 0
+	for t := json.NewTokenizer(body); t.Next() && messages <= maxBatch; {
+		if t.Depth == 1 {
+			messages = max(messages, t.Index+1)
+		}
+	}
+	if messages > maxBatch {
+		return true, &statusError{http.StatusRequestEntityTooLarge,
+			abi.Errorf(abi.CodeLimit, "a batch holds more than %d messages", maxBatch).WithHint("send them in several requests")}
+	}
+	return true, nil
+}
+
+// httpLink is the HTTP request that carries an MCP message, and its response.
+type httpLink struct {
+	http.ResponseWriter
+	owner   *HTTP
+	request *http.Request
+	agent   string
+	batch   bool
+	// refusal, if set, gives the response its status. The SDK knows none but 200
+	// for a tool's error, and clients ask for a wider scope only on 401 and 403.
+	refusal error
+}
+
+func (l *httpLink) Write(data []byte) (int, error) {
+	if l.refusal != nil {
+		l.WriteHeader(describeFailure(l.Header(), l.refusal))
+		l.refusal = nil
+	}
+	return l.ResponseWriter.Write(data)
+}
+
+// Unwrap lets http.ResponseController flush a stream.
+func (l *httpLink) Unwrap() http.ResponseWriter { return l.ResponseWriter }
+
+// refuse lets a missing scope decide the status, unless the response also
+// carries the answers to other messages.
+func (l *httpLink) refuse(caller *identity.Caller, err error) {
+	switch {
+	case l.batch:
+	case caller.Anonymous():
+		l.refusal = &identity.Refusal{Reason: identity.ReasonNoToken, Cause: cause(err)}
+	default:
+		l.refusal = err
+	}
+}
+
+func (l *httpLink) key(caller *identity.Caller) introduction {
+	return introduction{caller.Database, caller.User, l.agent, caller.Address}
+}
+
+func (l *httpLink) introduce(caller *identity.Caller, name string) {
+	l.owner.mcp.introductions.Add(l.key(caller), name)
+}
+
+func (l *httpLink) recall(caller *identity.Caller) string {
+	if name, ok := l.owner.mcp.introductions.Get(l.key(caller)); ok {
+		return name
+	}
+	return l.agent
+}

@@ -1,0 +1,114 @@
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"cellarer/host/registry"
+	"cellarer/host/sandbox"
+	"cellarer/sdk/abi"
+)
+
+func listTools(view *registry.View) *mcp.ListToolsResult {
+	list := &mcp.ListToolsResult{Cacheable: private, Tools: make([]*mcp.Tool, len(view.Tools))}
+	for i, tool := range view.Tools {
+		listed := &mcp.Tool{
+			Name: tool.Name, Title: tool.Title, Description: tool.Description, InputSchema: tool.Input,
+			Annotations: &mcp.ToolAnnotations{
+				ReadOnlyHint:    tool.ReadOnly,
+				DestructiveHint: tool.Destructive,
+				IdempotentHint:  tool.Idempotent || tool.ReadOnly,
+				OpenWorldHint:   new(tool.Capabilities.Has(abi.HTTP)),
+			},
+		}
+		if len(tool.Output) > 0 {
+			listed.OutputSchema = tool.Output
+		}
+		list.Tools[i] = listed
+	}
+	return list
+}
+
+func (s *Server) mcpCallTool(ctx context.Context, m *message, req *mcp.CallToolRequest) (mcp.Result, error) {
+	name := req.Params.Name
+	r := round{m, s.sealer, "tools/call", name, req.Params.Arguments}
+	answers, err := r.answers(req.Params.InputResponses, req.Params.RequestState)
+	if err != nil {
+		return nil, err
+	}
+	exchange := registry.Exchange{Progress: progressTo(ctx, req), Answers: answers}
+	result, err := s.callTool(m.lifetime(ctx), m.caller, m.view, name, req.Params.Arguments, exchange)
+	switch {
+	case err != nil:
+		return m.toolFailure(name, err)
+	case result.Questions == nil:
+		return toolResult(result), nil
+	}
+	requests, state, err := r.ask(result.Questions)
+	if errors.As(err, new(*abi.Error)) {
+		return m.toolFailure(name, err)
+	}
+	return &mcp.CallToolResult{Content: []mcp.Content{}, InputRequests: requests, RequestState: state}, err
+}
+
+func (m *message) toolFailure(name string, err error) (mcp.Result, error) {
+	tool, listed := m.view.Tool(name)
+	if !listed {
+		if !errors.As(err, new(*registry.ScopeError)) {
+			return nil, err // an unknown tool is the protocol's error, not a tool's
+		}
+		if m.http != nil {
+			m.http.refuse(m.caller, err)
+		}
+	}
+	failure := toolResult(sandbox.Result{JSON: failureJSON(err)})
+	failure.IsError = true
+	if listed && len(tool.Output) > 0 {
+		failure.StructuredContent = nil // clients would check it against the tool's schema
+	}
+	return failure, nil
+}
+
+// toolResult carries the JSON twice, as some clients show a model only the
+// content and others only the structured content.
+func toolResult(result sandbox.Result) *mcp.CallToolResult {
+	answer := &mcp.CallToolResult{Content: make([]mcp.Content, 0, 1+len(result.Content))}
+	if result.JSON != nil {
+		answer.Content = append(answer.Content, &mcp.TextContent{Text: string(result.JSON)})
+		answer.StructuredContent = json.RawMessage(result.JSON)
+	}
+	for _, part := range result.Content {
+		answer.Content = append(answer.Content, contentOf(part))
+	}
+	return answer
+}
+
+func contentOf(part abi.Content) mcp.Content {
+	switch part.Type {
+	case abi.ContentImage:
+		return &mcp.ImageContent{Data: part.Data, MIMEType: part.MIMEType}
+	case abi.ContentAudio:
+		return &mcp.AudioContent{Data: part.Data, MIMEType: part.MIMEType}
+	case abi.ContentFile:
+		return &mcp.EmbeddedResource{Resource: resourceOf(part)}
+	default:
+		return &mcp.TextContent{Text: part.Text}
+	}
+}
+
+// progressTo returns nil unless the request asks for progress.
+func progressTo(ctx context.Context, req *mcp.CallToolRequest) func(abi.Progress) {
+	token := req.Params.GetProgressToken()
+	if token == nil {
+		return nil
+	}
+	return func(p abi.Progress) {
+		// A client that has left is noticed by the call's context.
+		_ = req.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{
+			ProgressToken: token, Progress: p.Done, Total: p.Total, Message: p.Message,
+		})
+	}
+}
