@@ -1,0 +1,62 @@
+package transfer
+
+import (
+	"fmt"
+	"strings"
+
+	"cellarer/host/model"
+	"cellarer/host/transfer/sheet"
+	"cellarer/host/transfer/spelling"
+	"cellarer/sdk/abi"
+)
+
+// convert returns a cell's value: nil, a bool, or text in which numbers are
+// spelled as in JSON and dates as in ISO 8601.
+func (c *column) convert(seen sighting) (any, error) {
+	text := strings.TrimSpace(seen.cell.Text)
+	switch {
+	case seen.cell.Kind == sheet.Blank:
+		return nil, nil
+	// In an existing type, N/A taken as empty would erase a value.
+	case c.kind != model.Text && (text == "" || c.isNew && spelling.IsMissing(text)):
+		return nil, nil
+	case seen.cell.Kind == sheet.Broken:
+		return nil, c.brokenFault(seen)
+	case c.kind.IsNumber():
+		if n, ok := parseNumber(seen.cell.Kind, text, c.mark); ok {
+			return n.String(), nil
+		}
+		return nil, c.misfit(seen, "is no number", "write it like 1234"+string(rune(c.mark))+"5")
+	case c.kind == model.Boolean:
+		if truth, ok := spelling.ParseFlag(text); ok {
+			return truth, nil
+		}
+		return nil, c.misfit(seen, "is neither true nor false", "write true or false")
+	case c.kind.IsTime():
+		return c.convertDate(seen, text)
+	default:
+		return seen.cell.Text, nil
+	}
+}
+
+func (c *column) convertDate(seen sighting, text string) (any, error) {
+	date, ok := spelling.ParseDate(text, c.order)
+	switch {
+	case !ok && c.holdsDays():
+		return nil, c.misfit(seen, "is a number, not a date", fmt.Sprintf("pass --serial-dates %q", c.header))
+	case !ok:
+		return nil, c.misfit(seen, "is no date", "write it like 2024-12-31")
+	case c.kind == model.Date:
+		return strings.TrimSuffix(date.ISO, "T00:00:00"), nil
+	default:
+		return date.ISO, nil
+	}
+}
+
+func (c *column) misfit(seen sighting, cause, cure string) *abi.Error {
+	return c.fault(seen, "%s", cause).WithHint("%s, or pass --null %.60q if it means no value", cure, seen.cell.Text)
+}
+
+func (c *column) brokenFault(seen sighting) *abi.Error {
+	return c.misfit(seen, "is a formula without a value", "mend it and save the file from a spreadsheet")
+}

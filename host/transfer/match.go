@@ -1,0 +1,92 @@
+package transfer
+
+import (
+	"slices"
+	"strings"
+
+	"cellarer/host/model"
+	"cellarer/host/suggest"
+	"cellarer/sdk/abi"
+)
+
+// match gives each column its property of an existing type. It runs before the
+// survey, which then knows what to look for.
+func (t *table) match(existing *model.EntityType) error {
+	if len(t.options.As) > 0 {
+		return abi.Errorf(abi.CodeInvalid, "%s exists, and its properties have their types", existing.Name).WithHint("leave out --as, or name a new --type")
+	}
+	names := model.Names(existing.Properties)
+	var matched []*column
+	for _, c := range t.columns {
+		i := findName(c.property, names)
+		switch {
+		case i < 0 && t.headers[c.index] == "":
+			// A margin, unless the survey finds something in it.
+			c.kind = model.Text
+		case i < 0:
+			return unknownProperty(c, existing)
+		case existing.Properties[i].Computed:
+			t.note("`%s` is left out, as the database computes it", c.header)
+			continue
+		default:
+			p := existing.Properties[i]
+			if c.property, c.kind = p.Name, p.Type.Kind; p.Type.List {
+				c.kind = model.JSON
+			}
+		}
+		matched = append(matched, c)
+	}
+	t.columns = matched
+	return nil
+}
+
+// checkMatched refuses a nameless column that turned out to hold something.
+func (t *table) checkMatched(existing *model.EntityType) error {
+	for _, c := range t.columns {
+		if existing.Property(c.property, nil) == nil {
+			return unknownProperty(c, existing)
+		}
+	}
+	return nil
+}
+
+func unknownProperty(c *column, existing *model.EntityType) *abi.Error {
+	fault := abi.Errorf(abi.CodeInvalid, "no property `%s` on %s", c.property, existing.Name)
+	if meant, ok := suggest.Closest(c.property, model.Names(existing.Properties)); ok {
+		return fault.WithHint("did you mean `%s`? Pass --map %q, or --map %q to leave the column out", meant, c.header+"="+meant, c.header+"=")
+	}
+	return fault.WithHint("pass --map %q to name its property, or --map %q to leave the column out", c.header+"=PROPERTY", c.header+"=")
+}
+
+func (t *table) properties() []string {
+	names := make([]string, len(t.columns))
+	for i, c := range t.columns {
+		names[i] = c.property
+	}
+	return names
+}
+
+// key returns the properties by which rows find their entities: those of the
+// option, or else the type's key or a unique set, if the file has all of it.
+func (t *table) key(existing *model.EntityType) ([]string, error) {
+	have := t.properties()
+	var key []string
+	for _, name := range t.options.Key {
+		i := findName(name, have)
+		if i < 0 {
+			fault := abi.Errorf(abi.CodeInvalid, "--key: no column is imported as `%s`", name).WithHint("choose among `%s`", strings.Join(have, "`, `"))
+			return nil, suggest.For(fault, name, have)
+		}
+		key = append(key, have[i])
+	}
+	if key != nil || existing == nil {
+		return key, nil
+	}
+	for _, set := range append([][]*model.Property{existing.Key}, existing.Unique...) {
+		if key = model.Names(set); len(key) > 0 && !slices.ContainsFunc(key, func(name string) bool { return !slices.Contains(have, name) }) {
+			return key, nil
+		}
+	}
+	t.note("the file holds no key of %s, so every row becomes a new entity (--key)", existing.Name)
+	return nil, nil
+}
