@@ -22,6 +22,7 @@ type call struct {
 	handles handles
 	output  output
 	log     logWriter
+	extism  extismState
 	stack   [2]uint64
 
 	// resumed is when the call began, or last stopped waiting.
@@ -74,7 +75,7 @@ func (c *call) admit(ctx context.Context) error {
 }
 
 func (c *call) attach(in *instance) {
-	c.instance, in.call, c.resumed = in, c, time.Now()
+	c.instance, c.resumed = in, time.Now()
 }
 
 func (c *call) end() {
@@ -103,6 +104,9 @@ func (c *call) explain(trap error) error {
 	if c.outside {
 		return fmt.Errorf("serving a plugin's request: %w", trap)
 	}
+	if errors.Is(c.failure, errFinished) {
+		return errFinished
+	}
 	c.log.trace(trap.Error())
 	switch {
 	case c.starved:
@@ -115,6 +119,10 @@ func (c *call) explain(trap error) error {
 	cause, _, _ := strings.Cut(trap.Error(), "\n")
 	return fault("crashed (%s)", strings.TrimPrefix(cause, "wasm error: "))
 }
+
+// errFinished ends a module that exits with success, which only a command that
+// was built for Extism may do.
+var errFinished = fault("exited with status 0")
 
 const seeLog = "its author can find the stack trace in the plugin's log"
 
@@ -140,7 +148,7 @@ func interrupted(ctx context.Context) *abi.Error {
 // abort ends the call from inside a host function. The runtime recovers.
 func (c *call) abort(failure error) {
 	c.failure = failure
-	panic(failure)
+	panic(visible(failure)) // which is what the plugin's log shows
 }
 
 // yield ends a call whose time is up, and makes a long one share the

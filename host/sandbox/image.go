@@ -22,6 +22,7 @@ type image struct {
 
 	snapshot *memory.Snapshot
 	globals  []uint64
+	pages    uint32
 
 	mu sync.Mutex
 	// idle is a stack, so that a light load keeps reusing one warm instance
@@ -52,10 +53,12 @@ func (im *image) capture(from *instance) (err error) {
 	for _, global := range from.globals {
 		im.globals = append(im.globals, global.Get())
 	}
+	im.pages = from.pages
+	declared, _ := from.memory.Definition().Max()
+	from.extend(min(from.pages+uint32(from.linear.Spare()/wasmPage), declared, uint32(im.module.sandbox.limits.Memory/wasmPage)))
 	if im.snapshot, err = from.linear.Capture(); err != nil {
 		return err
 	}
-	from.call = nil
 	return from.linear.Attach(im.snapshot)
 }
 
@@ -82,8 +85,8 @@ func (im *image) take(ctx context.Context) (*instance, error) {
 	if err != nil {
 		return nil, err
 	}
-	in.memory.Grow(uint32((im.snapshot.Size() - in.size) / wasmPage))
-	in.setGlobals(im.globals)
+	in.extend(uint32(im.snapshot.Size() / wasmPage))
+	in.reset(im)
 	if err := in.linear.Attach(im.snapshot); err != nil {
 		in.close()
 		return nil, err
@@ -104,14 +107,13 @@ func (im *image) pop() *instance {
 }
 
 // put restores an instance for the next call. One that was interrupted, or
-// whose memory has grown, cannot be restored and is thrown away.
+// whose memory has outgrown the spare pages, is thrown away.
 func (im *image) put(in *instance) {
-	in.call = nil
-	if in.running || in.size != im.snapshot.Size() || in.linear.Restore() != nil {
+	if in.running || int(in.memory.Size()) != im.snapshot.Size() || in.linear.Restore() != nil {
 		in.close()
 		return
 	}
-	in.setGlobals(im.globals)
+	in.reset(im)
 	im.mu.Lock()
 	defer im.mu.Unlock()
 	in.idleSince = time.Now()

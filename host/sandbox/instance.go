@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	"github.com/tetratelabs/wazero"
@@ -21,13 +20,12 @@ type instance struct {
 	module    api.Module
 	memory    api.Memory
 	linear    memory.Linear
-	free      func()
 	globals   []api.MutableGlobal
 	functions map[string]api.Function
 
-	size, limit int
-	// call is the one that is using the instance, and pays for its growth.
-	call *call
+	// pages is the size of the memory as the module knows it. Spare pages lie
+	// beyond, so that a little growth can be undone like any other change.
+	pages uint32
 	// running stays set if a function did not return normally.
 	running   bool
 	idleSince time.Time
@@ -44,11 +42,11 @@ func (im *image) instantiate(ctx context.Context) (*instance, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := &instance{linear: linear, free: sync.OnceFunc(linear.Free), limit: s.limits.Memory, functions: map[string]api.Function{}}
-	ctx = experimental.WithMemoryAllocator(ctx, experimental.MemoryAllocatorFunc(func(_, _ uint64) experimental.LinearMemory { return in }))
+	in := &instance{linear: linear, pages: pages, functions: map[string]api.Function{}}
+	ctx = experimental.WithMemoryAllocator(ctx, experimental.MemoryAllocatorFunc(func(_, _ uint64) experimental.LinearMemory { return linear }))
 	in.module, err = im.program.runtime.InstantiateModule(ctx, im.program.compiled, wazero.NewModuleConfig().WithName("").WithStartFunctions())
 	if err != nil {
-		in.free()
+		linear.Free()
 		return nil, unusable(name, err)
 	}
 	in.memory = in.module.Memory()
@@ -61,18 +59,28 @@ func (im *image) instantiate(ctx context.Context) (*instance, error) {
 	}
 }
 
-// Reallocate implements [experimental.LinearMemory]. Nil refuses the growth.
-func (in *instance) Reallocate(size uint64) []byte {
-	if in.call != nil && (size > uint64(in.limit) || !in.call.reserve(int(size)-in.size)) {
-		in.call.starved = true
-		return nil
+// extend makes sure that the memory really has some pages, unless the module
+// has declared that it never will.
+func (in *instance) extend(pages uint32) bool {
+	have := in.memory.Size() / wasmPage
+	if pages <= have {
+		return true
 	}
-	in.size = int(size)
-	return in.linear.Reallocate(size)
+	_, ok := in.memory.Grow(pages - have)
+	return ok
 }
 
-// Free implements [experimental.LinearMemory].
-func (in *instance) Free() { in.free() }
+// grow is memory.grow: it returns the pages that there were, or -1.
+func (c *call) grow(more uint32) int32 {
+	in, before := c.instance, c.instance.pages
+	after := uint64(before) + uint64(more)
+	if after*wasmPage > uint64(c.module.sandbox.limits.Memory) || !c.reserve(int(more)*wasmPage) || !in.extend(uint32(after)) {
+		c.starved = true
+		return -1
+	}
+	in.pages = uint32(after)
+	return int32(before)
+}
 
 func (in *instance) function(name string) api.Function {
 	f, ok := in.functions[name]
@@ -83,9 +91,11 @@ func (in *instance) function(name string) api.Function {
 	return f
 }
 
-func (in *instance) setGlobals(values []uint64) {
+// reset gives the instance all of the image's state that is not in its memory.
+func (in *instance) reset(im *image) {
+	in.pages = im.pages
 	for i, global := range in.globals {
-		global.Set(values[i])
+		global.Set(im.globals[i])
 	}
 }
 

@@ -2,6 +2,7 @@ package sandbox_test
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 
 	"cellarer/host/sandbox"
@@ -17,13 +18,15 @@ func TestNothingLastsFromOneCallToTheNext(t *testing.T) {
 			}
 		})
 		t.Run("a secret", func(t *testing.T) {
-			if found := string(mustCall(t, m, request("keep", `{"text":"open sesame"}`)).JSON); found == `{"n":0}` {
-				t.Fatal("the search does not find the secret even in the call that holds it")
+			search := string(mustCall(t, m, request("keep", `{"backwards":"emases nepo"}`)).JSON)
+			nothing, found := strings.CutSuffix(search, `,"found":13}`)
+			if !found {
+				t.Fatalf("the call that holds 13 copies of the secret reports %s", search)
 			}
 			if m.Idle() != 1 {
 				t.Fatal("the instance was thrown away, so its restoring is not tested")
 			}
-			wantJSON(t, m, request("find", `{"text":"emases nepo"}`), `{"n":0}`)
+			wantJSON(t, m, request("find", search), nothing+"}")
 		})
 		t.Run("random numbers", func(t *testing.T) {
 			seen := map[string]bool{}
@@ -63,6 +66,28 @@ func TestGlobalsAreRestoredToWhatStartLeft(t *testing.T) {
 		m := load(t, box, module.Bytes())
 		for range 3 {
 			wantJSON(t, m, request("run", `{}`), `{}`)
+		}
+	})
+}
+
+func TestGrowthIsUndone(t *testing.T) {
+	const (
+		size, grow   = "\x3f\x00", "\x40\x00"
+		load32       = "\x28\x02\x00"
+		store32      = "\x36\x02\x00"
+		trapIfDiffer = "\x47\x04\x40\x00\x0b"
+	)
+	number := wasmtest.Const
+	onBothMemories(t, sandbox.Limits{}, func(t *testing.T, box *sandbox.Sandbox) {
+		// A little growth keeps the instance, and much does not.
+		for pages, idle := range map[int32]int{2: 1, 1000: 0} {
+			last := number(pages << 16)
+			m := load(t, box, tiny(number(pages)+grow+number(1)+trapIfDiffer+size+number(pages+1)+trapIfDiffer+
+				last+load32+number(0)+trapIfDiffer+last+number(7)+store32+number(1)).Bytes())
+			for range 3 {
+				wantJSON(t, m, request("run", `{}`), `{}`)
+				wantEqual(t, m.Idle(), idle)
+			}
 		}
 	})
 }

@@ -146,7 +146,7 @@ func TestAModuleThatBreaksTheConventionIsAPluginError(t *testing.T) {
 		number(99):       "handle that does not exist",
 		number(-1 << 31): "handle that does not exist",
 		number(0) + number(0) + number(99) + callGate: "handle that does not exist",
-		number(65530) + number(7) + callCreate:        "outside its memory",
+		number(1<<30) + number(7) + callCreate:        "outside its memory",
 		number(1) + number(-1) + callCreate:           "outside its memory",
 		number(0) + number(9) + callCreate:            "not a JSON object",
 		number(-abi.HandleInput):                      "without saying why",

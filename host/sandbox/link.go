@@ -28,20 +28,26 @@ func (f hostFunction) Call(ctx context.Context, stack []uint64) {
 	f.run(ctx, c, stack)
 }
 
-var refuel = hostFunction{":i", func(_ context.Context, _ *call, stack []uint64) { stack[0] = rewrite.Fuel }}
+// hostModules holds all that a module may import, but for WASI.
+var hostModules = map[string]map[string]hostFunction{
+	rewrite.HostModule: {
+		rewrite.YieldImport: {":i", func(_ context.Context, _ *call, stack []uint64) { stack[0] = rewrite.Fuel }},
+		rewrite.GrowImport: {"i:i", func(_ context.Context, c *call, stack []uint64) {
+			stack[0] = api.EncodeI32(c.grow(uint32(stack[0])))
+		}},
+	},
+	cellarerModule:   cellarerImports,
+	extismModule:     extismImports,
+	extismUserModule: extismUserImports,
+}
 
 func findImport(definition api.FunctionDefinition) (hostFunction, bool) {
 	from, name, _ := definition.Import()
-	switch from {
-	case rewrite.YieldModule:
-		return refuel, true
-	case cellarerModule:
-		f, ok := cellarerImports[name]
-		return f, ok
-	case wasiModule:
+	if from == wasiModule {
 		return wasiImport(name, signatureOf(definition)), true
 	}
-	return hostFunction{}, false
+	f, ok := hostModules[from][name]
+	return f, ok
 }
 
 // link gives the runtime the functions that the module imports.

@@ -15,8 +15,8 @@ import (
 type convention interface {
 	// describe returns the manifest of an initialized module.
 	describe(ctx context.Context, c *call) ([]byte, error)
-	// check reports what the manifest promises and the module lacks.
-	check(manifest *abi.Manifest) error
+	// bind finds the manifest's entries in the module.
+	bind(manifest *abi.Manifest) error
 	// invoke runs the entry at index in its list of the manifest.
 	invoke(ctx context.Context, c *call, index int) (Result, error)
 }
@@ -25,7 +25,11 @@ func (p *program) convention() (convention, error) {
 	if p.exports(describeExport, ":i") && p.exports(callExport, "ii:i") {
 		return native{}, nil
 	}
-	return nil, errors.New("it has no manifest, for it does not export " + describeExport + " and " + callExport)
+	if p.attachedManifest() != nil {
+		return &extism{program: p}, nil
+	}
+	return nil, errors.New("it has no manifest: it must export " + describeExport + " and " + callExport +
+		", or if it was built for Extism, be installed with --manifest")
 }
 
 // load compiles and initializes the plugin, and takes its snapshot.
@@ -93,7 +97,7 @@ func (im *image) initialize(ctx context.Context, input []byte) (err error) {
 	if im.manifest, err = ParseManifest(manifest); err != nil {
 		return err
 	}
-	if err := im.convention.check(im.manifest); err != nil {
+	if err := im.convention.bind(im.manifest); err != nil {
 		return unusable(name, err)
 	}
 	im.index()

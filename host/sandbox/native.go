@@ -27,7 +27,7 @@ func (native) describe(ctx context.Context, c *call) ([]byte, error) {
 	return b.data, err
 }
 
-func (native) check(*abi.Manifest) error { return nil }
+func (native) bind(*abi.Manifest) error { return nil }
 
 func (native) invoke(ctx context.Context, c *call, index int) (Result, error) {
 	handle, err := c.enter(ctx, callExport, uint64(c.request.Kind), uint64(index))

@@ -72,6 +72,9 @@ var wasiImports = map[string]hostFunction{
 	"fd_fdstat_get": wasiCall("ii", describeStream),
 	"poll_oneoff":   wasiCall("iiii", sleep),
 	"proc_exit": {"i:", func(_ context.Context, c *call, stack []uint64) {
+		if uint32(stack[0]) == 0 {
+			c.abort(errFinished)
+		}
 		c.abort(fault("exited with status %d", uint32(stack[0])))
 	}},
 }

@@ -10,8 +10,8 @@ func describe() Handle {
 		panic("call sdk.Serve in an init function: a plugin's main function never runs")
 	}
 	manifest := Served.Describe()
-	findRandomState()
 	warmHeap()
+	findRandomState()
 	return manifest
 }
 

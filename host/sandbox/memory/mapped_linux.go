@@ -59,9 +59,11 @@ func (m *mapped) Reallocate(size uint64) []byte {
 }
 
 func (m *mapped) Free() {
-	_ = unix.Munmap(m.reserved) // fails only for a range that was never mapped
+	_ = unix.Munmap(m.reserved) // fails only the second time
 	m.reserved = nil
 }
+
+func (*mapped) Spare() int { return 8 << 20 }
 
 func (m *mapped) Capture() (*Snapshot, error) {
 	fd, err := unix.MemfdCreate("cellarer-snapshot", unix.MFD_CLOEXEC|unix.MFD_ALLOW_SEALING)

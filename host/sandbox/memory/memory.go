@@ -5,8 +5,10 @@ type Linear interface {
 	// Reallocate grows the memory to size bytes, which must not pass the limit
 	// that it was made with, and returns all of it.
 	Reallocate(size uint64) []byte
-	// Free releases the memory.
+	// Free releases the memory. It may be called twice.
 	Free()
+	// Spare is how many unused bytes a snapshot can hold at little cost.
+	Spare() int
 	// Capture returns a snapshot of the memory as it is now.
 	Capture() (*Snapshot, error)
 	// Attach makes the memory equal to a snapshot of the same size, taken from

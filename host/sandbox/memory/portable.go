@@ -24,6 +24,8 @@ func (p *portable) Reallocate(size uint64) []byte {
 
 func (p *portable) Free() { p.data = nil }
 
+func (*portable) Spare() int { return 1 << 20 }
+
 func (p *portable) Capture() (*Snapshot, error) {
 	return &Snapshot{data: bytes.Clone(p.data)}, nil
 }

@@ -67,8 +67,12 @@ func (f *function) other(op byte) {
 		f.emitIndexed(op, f.in.uint())
 	case opTableSet:
 		f.refuseState()
-	case opMemorySize, opMemoryGrow:
-		f.emitIndexed(op, f.memory())
+	case opMemorySize:
+		f.emit(opI32Const, 0)
+		fallthrough
+	case opMemoryGrow:
+		f.memory()
+		f.emitIndexed(opCall, f.module.growFunction())
 	case opRefNull:
 		f.emit(op, f.in.valueType())
 	case opRefFunc:

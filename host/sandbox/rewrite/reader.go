@@ -61,7 +61,7 @@ func (r *reader) signed() []byte {
 }
 
 // index reads an index that must lie below count. This is what keeps a module
-// from naming the types, globals and function that the rewrite adds.
+// from naming the types, globals and functions that the rewrite adds.
 func (r *reader) index(what string, count uint32) uint32 {
 	index := r.uint()
 	if index >= count {

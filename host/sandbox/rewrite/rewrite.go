@@ -8,14 +8,17 @@ import (
 )
 
 // Version changes whenever the output does. Caches are keyed by it.
-const Version = "1"
+const Version = "2"
 
 // What the rewritten module imports and exports beyond the original.
 const (
-	// YieldModule and YieldName name the import that is called when fuel runs
-	// out. It takes nothing and returns new fuel, an i32.
-	YieldModule = reservedPrefix + "sandbox"
-	YieldName   = "yield"
+	// HostModule is where the two added imports come from.
+	HostModule = reservedPrefix + "sandbox"
+	// YieldImport is called when fuel runs out, and returns new fuel, an i32.
+	YieldImport = "yield"
+	// GrowImport stands in for memory.grow, and with zero for memory.size, so
+	// that the host can take growth back.
+	GrowImport = "grow"
 	// StartExport is the start function, which no longer runs by itself.
 	StartExport = reservedPrefix + "start"
 	// MemoryExport is the memory.

@@ -35,25 +35,29 @@ func (m *module) fuelGlobal() uint32    { return m.globals }
 func (m *module) stackGlobal() uint32   { return m.globals + 1 }
 func (m *module) scratchGlobal() uint32 { return m.globals + 2 }
 
-// yieldFunction follows the module's own imports.
+// The added imports follow the module's own.
 func (m *module) yieldFunction() uint32 { return m.imported }
+func (m *module) growFunction() uint32  { return m.imported + 1 }
+
+const addedImports = 2
 
 // function reads a function's index, and returns it as it is after the rewrite.
 func (m *module) function(r *reader) uint32 {
 	index := r.index("function", m.imported+uint32(len(m.functions)))
 	if index >= m.imported {
-		return index + 1
+		return index + addedImports
 	}
 	return index
 }
 
 func (m *module) typeIndex(r *reader) uint32 { return r.index("type", uint32(len(m.types))) }
 
-// typeSection adds the type of the yield import, and after it a block type for
-// each function type with several results.
+// typeSection adds the types of the added imports, and after them a block type
+// for each function type with several results.
 func (m *module) typeSection(r *reader) []byte {
 	var own, added vector
 	added.add([]byte{typeFunction, 0, 1, typeI32})
+	added.add([]byte{typeFunction, 1, typeI32, 1, typeI32})
 	count := r.over(r.data).uint()
 	r.each(func() {
 		if r.byte() != typeFunction {
@@ -97,7 +101,8 @@ func (m *module) importSection(r *reader) []byte {
 		}
 		add(from, name, m.typeIndex(r))
 	})
-	add(YieldModule, YieldName, uint32(len(m.types)))
+	add(HostModule, YieldImport, uint32(len(m.types)))
+	add(HostModule, GrowImport, uint32(len(m.types))+1)
 	return imports.bytes()
 }
 

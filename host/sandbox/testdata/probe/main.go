@@ -9,6 +9,7 @@ import (
 	"hash/maphash"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -79,37 +80,40 @@ func tool[In, Out any](p *sdk.Plugin, name string, run func(*sdk.Call, In) (Out,
 	sdk.AddTool(p, abi.Tool{Name: name, Description: "A probe."}, run)
 }
 
-// keep leaves copies of a secret all over the heap, and reports how many a
-// search of the memory finds.
-func keep(c *sdk.Call, in text) (amount, error) {
-	for size := 64; size <= 256<<10; size *= 2 {
-		kept = append(kept, append(make([]byte, size), in.Text...))
-	}
-	reversed := []byte(in.Text)
-	for i := range reversed {
-		reversed[i] = in.Text[len(in.Text)-1-i]
-	}
-	return find(c, text{string(reversed)})
+// search is for a secret in the memory below an address. The secret is given
+// backwards, so that the argument itself is not found.
+type search struct {
+	Backwards string `json:"backwards"`
+	Below     int    `json:"below,omitempty"`
+	Found     int    `json:"found,omitempty"`
 }
 
-// find counts a secret in all of the memory. It is given backwards, so that
-// the argument itself is not found.
-func find(_ *sdk.Call, backwards text) (amount, error) {
-	top := make([]byte, 1<<20)
+// keep leaves copies of a secret all over the heap, and then finds them.
+func keep(c *sdk.Call, s search) (search, error) {
+	for size := 64; size <= 256<<10; size *= 2 {
+		secret := make([]byte, size)
+		slices.Reverse(secret[:copy(secret, s.Backwards)])
+		kept = append(kept, secret)
+		s.Below = max(s.Below, int(uintptr(unsafe.Pointer(&secret[0])))+size)
+	}
+	return find(c, s)
+}
+
+func find(_ *sdk.Call, s search) (search, error) {
 	const bottom = 4096
-	end := int(uintptr(unsafe.Pointer(&top[0]))) + len(top)
-	memory := unsafe.String((*byte)(unsafe.Add(unsafe.Pointer(&top[0]), bottom+len(top)-end)), end-bottom)
-	secret, found := backwards.Text, 0
-	for at := 0; at+len(secret) <= len(memory); at++ {
+	anchor := unsafe.Pointer(&calls)
+	memory := unsafe.String((*byte)(unsafe.Add(anchor, bottom-int(uintptr(anchor)))), s.Below-bottom)
+	s.Found = 0
+	for at := range len(memory) - len(s.Backwards) {
 		n := 0
-		for n < len(secret) && memory[at+n] == secret[len(secret)-1-n] {
+		for n < len(s.Backwards) && memory[at+n] == s.Backwards[len(s.Backwards)-1-n] {
 			n++
 		}
-		if n == len(secret) {
-			found++
+		if n == len(s.Backwards) {
+			s.Found++
 		}
 	}
-	return amount{found}, nil
+	return s, nil
 }
 
 func random(*sdk.Call, none) (map[string]string, error) {
