@@ -33,7 +33,7 @@ func (r *Registry) change(ctx context.Context, c change, apply func(context.Cont
 		return err
 	}
 	return r.opts.Catalog.Change(ctx, func(ctx context.Context, tx bun.Tx) error {
-		s, err := readState(ctx, tx, builtin, r.serving.Load().releases)
+		s, err := readState(ctx, tx, builtin, r.latest.Load().releases)
 		if err != nil {
 			return err
 		}

@@ -101,14 +101,11 @@ func (s *state) advance(t Target, rel *Release) error {
 }
 
 func saveRelease(ctx context.Context, tx bun.Tx, rel *Release, content []byte) error {
-	known, err := tx.NewSelect().Model(rel).WherePK().Exists(ctx)
-	if err != nil || known {
-		return err
-	}
-	if _, err := tx.NewInsert().Model(rel).Exec(ctx); err != nil {
+	_, err := tx.NewInsert().Model(rel).On("CONFLICT (digest) DO UPDATE").Set("origin = excluded.origin").Exec(ctx)
+	if err != nil {
 		return err
 	}
 	// bun would write the content into the statement, at twice its size.
-	_, err = tx.Tx.ExecContext(ctx, "INSERT INTO plugin_files (digest, content) VALUES ($1, $2)", rel.Digest, content)
+	_, err = tx.Tx.ExecContext(ctx, "INSERT INTO plugin_files (digest, content) VALUES ($1, $2) ON CONFLICT DO NOTHING", rel.Digest, content)
 	return err
 }

@@ -36,9 +36,9 @@ type Registry struct {
 	builtinModule *sandbox.Module
 	builtin       atomic.Pointer[release]
 
-	serving atomic.Pointer[snapshot]
-	// refreshing lets one request read a new catalog version for all.
-	refreshing sync.Mutex
+	serving store.Cached[*snapshot]
+	// latest is the state that was last served. The next reuses its releases.
+	latest atomic.Pointer[state]
 }
 
 // Open prepares the registry's tables. It loads no module.
@@ -47,7 +47,7 @@ func Open(ctx context.Context, opts Options) (*Registry, error) {
 		return nil, err
 	}
 	r := &Registry{opts: opts, builtinModule: opts.Sandbox.Module(sandbox.Source{Name: "builtin", Read: opts.Builtin, Resident: true})}
-	r.serving.Store(&snapshot{state: &state{}, version: -1})
+	r.latest.Store(&state{})
 	return r, nil
 }
 
@@ -55,38 +55,28 @@ func Open(ctx context.Context, opts Options) (*Registry, error) {
 type snapshot struct {
 	*state
 
-	version int64
-	views   sync.Map // audience → *View
+	views sync.Map // audience → *View
 }
 
-// snapshotAt returns a snapshot that is at least as new as the version.
-func (r *Registry) snapshotAt(ctx context.Context, version int64) (*snapshot, error) {
-	if s := r.serving.Load(); s.version >= version {
-		return s, nil
-	}
-	r.refreshing.Lock()
-	defer r.refreshing.Unlock()
-	old := r.serving.Load()
-	if old.version >= version {
-		return old, nil
-	}
+// refresh reads a new snapshot, and lets go of the modules that it does not serve.
+func (r *Registry) refresh(ctx context.Context) (*snapshot, error) {
 	next, err := r.read(ctx)
 	if err != nil {
 		return nil, err
 	}
+	old := r.latest.Load()
 	for digest, rel := range next.releases {
 		if rel != old.releases[digest] {
 			rel.module = r.module(&rel.Release)
 		}
 	}
-	s := &snapshot{state: next, version: version}
-	r.serving.Store(s)
+	r.latest.Store(next)
 	for digest, rel := range old.releases {
 		if rel != next.releases[digest] {
 			rel.module.Release()
 		}
 	}
-	return s, nil
+	return &snapshot{state: next}, nil
 }
 
 // read returns the state as one moment of the catalog has it.
@@ -96,7 +86,7 @@ func (r *Registry) read(ctx context.Context) (s *state, err error) {
 		return nil, err
 	}
 	err = r.opts.Catalog.DB.RunInTx(ctx, &sql.TxOptions{ReadOnly: true, Isolation: sql.LevelRepeatableRead}, func(ctx context.Context, tx bun.Tx) error {
-		s, err = readState(ctx, tx, builtin, r.serving.Load().releases)
+		s, err = readState(ctx, tx, builtin, r.latest.Load().releases)
 		return err
 	})
 	return s, err

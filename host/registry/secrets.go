@@ -36,9 +36,10 @@ func hostsFor(secret outbound.Secret, releases []*release) (outbound.Hosts, erro
 	var named outbound.Hosts
 	known := map[string]bool{}
 	for _, rel := range releases {
-		named = append(named, rel.Manifest.Capabilities[abi.HTTP]...)
 		for _, name := range rel.Manifest.Capabilities[abi.Secrets] {
-			known[name] = true
+			if known[name] = true; name == secret.Name {
+				named = append(named, rel.Manifest.Capabilities[abi.HTTP]...)
+			}
 		}
 	}
 	if !known[secret.Name] {

@@ -38,13 +38,13 @@ type Release struct {
 	bun.BaseModel `bun:"table:plugin_releases" json:"-"`
 
 	// Digest is the SHA-256 of the file, signature included.
-	Digest     string `bun:",pk"              json:"digest"`
-	FileName   string `bun:",notnull"         json:"file"`
+	Digest     string `bun:",pk"              json:"digest,omitempty"`
+	FileName   string `bun:",notnull"         json:"file,omitempty"`
 	JavaScript bool   `bun:"javascript,notnull" json:"javascript"`
 	// Origin is the pinned OCI reference that the file came from, if any.
 	Origin      string        `bun:",notnull" json:"origin,omitempty"`
 	Signer      signing.Key   `bun:",notnull" json:"signer,omitempty"`
-	InstalledAt time.Time     `bun:",notnull" json:"installed_at"`
+	InstalledAt time.Time     `bun:",notnull" json:"installed_at,omitzero"`
 	Manifest    *abi.Manifest `bun:"type:text,notnull" json:"manifest"`
 	// UnusedSince is when the last install let go of it, in Unix seconds.
 	UnusedSince int64 `bun:",notnull" json:"-"`

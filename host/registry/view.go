@@ -77,7 +77,7 @@ type audience struct {
 
 // View returns what the caller may use.
 func (r *Registry) View(ctx context.Context, caller *identity.Caller) (*View, error) {
-	s, err := r.snapshotAt(ctx, caller.CatalogVersion)
+	s, err := r.serving.At(ctx, caller.CatalogVersion, r.refresh)
 	if err != nil {
 		return nil, err
 	}

@@ -45,23 +45,26 @@ func libraryKeywords() []string {
 // portable refuses what makes some MCP clients drop a tool, or every tool of
 // the server. It returns the schema as it was checked, without repeated keys.
 func portable(raw []byte) ([]byte, error) {
-	var compact bytes.Buffer
-	if err := json.Compact(&compact, raw); err != nil {
-		return nil, fmt.Errorf("it is no JSON: %w", err)
-	}
-	if compact.Len() > MaxSize {
-		return nil, fmt.Errorf("it has %d bytes, and clients take %d; shorten its descriptions or split the tool", compact.Len(), MaxSize)
+	if !json.Valid(raw) {
+		return nil, errors.New("it is no JSON")
 	}
 	var root map[string]any
-	decoder := json.NewDecoder(&compact)
+	decoder := json.NewDecoder(bytes.NewReader(raw))
 	decoder.UseNumber()
 	if err := decoder.Decode(&root); err != nil || root["type"] != "object" {
 		return nil, errors.New(`it must be an object with "type": "object"`)
 	}
-	if err := checkRoot(root); err != nil {
+	// Its size is that of one spelling, so that it stays the same once it has been stored.
+	var plain bytes.Buffer
+	encoder := json.NewEncoder(&plain)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(root); err != nil {
 		return nil, err
 	}
-	return json.Marshal(root)
+	if plain.Len() > MaxSize {
+		return nil, fmt.Errorf("it has %d bytes, and clients take %d; shorten its descriptions or split the tool", plain.Len(), MaxSize)
+	}
+	return plain.Bytes(), checkRoot(root)
 }
 
 func checkRoot(root map[string]any) error {

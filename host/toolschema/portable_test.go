@@ -37,6 +37,10 @@ func TestCompileRefusesWhatClientsWould(t *testing.T) {
 	}
 }
 
+func TestEscapesDoNotCountTowardsTheSize(t *testing.T) {
+	compile(t, `{"type":"object","description":"`+strings.Repeat(`\u003c`, toolschema.MaxSize/2)+`"}`)
+}
+
 func FuzzCompile(f *testing.F) {
 	f.Add(everyKind, `{"limit":"5"}`)
 	f.Add(`{"type":"object","patternProperties":{"a":{"not":{"type":"null"}}},"properties":{"b":{"default":[1]}}}`, `{"a":1}`)
