@@ -50,6 +50,30 @@ func openPostgres(ctx context.Context, location string, writable bool) (Source, 
 	return s, nil
 }
 
+// CreatePostgres makes the database that a URL names, unless it exists.
+func CreatePostgres(ctx context.Context, location string) error {
+	config, err := postgresConfig(location)
+	if err != nil {
+		return err
+	}
+	const noSuchDatabase = "3D000"
+	name := config.ConnConfig.Database
+	conn, err := pgconn.ConnectConfig(ctx, &config.ConnConfig.Config)
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == noSuchDatabase {
+		config.ConnConfig.Database = "postgres"
+		if conn, err = pgconn.ConnectConfig(ctx, &config.ConnConfig.Config); err == nil {
+			err = conn.Exec(ctx, "CREATE DATABASE "+Quote(name)).Close()
+		}
+	}
+	if conn != nil {
+		_ = conn.Close(ctx) // nothing is pending on it
+	}
+	if err != nil {
+		return postgresFailure(ctx, err)
+	}
+	return nil
+}
+
 func postgresConfig(location string) (*pgxpool.Config, error) {
 	config, err := pgxpool.ParseConfig(location)
 	if err != nil {
@@ -75,9 +99,9 @@ func postgresConfig(location string) (*pgxpool.Config, error) {
 	return config, nil
 }
 
-func (s *postgresSource) Dialect() Dialect { return Postgres }
-func (s *postgresSource) Bun() *bun.DB     { return s.bun }
-func (s *postgresSource) Epoch() int64     { return 0 }
+func (s *postgresSource) Dialect() Dialect      { return Postgres }
+func (s *postgresSource) Bun() *bun.DB          { return s.bun }
+func (s *postgresSource) Epoch() (int64, error) { return 0, nil }
 
 // Query sends the statements in one round trip, which makes them one transaction.
 func (s *postgresSource) Query(ctx context.Context, statements ...Statement) error {

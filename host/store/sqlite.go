@@ -11,7 +11,6 @@ import (
 	"runtime"
 	"runtime/debug"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/uptrace/bun"
@@ -32,21 +31,22 @@ func connections() int { return max(16, 4*runtime.GOMAXPROCS(0)) }
 
 // sqliteSource is a pool of connections that read, and one that writes.
 type sqliteSource struct {
-	path   string
-	bun    *bun.DB
-	slots  chan struct{}
-	epoch  atomic.Int64
-	writer sqliteWriter
+	path     string
+	bun      *bun.DB
+	slots    chan struct{}
+	writable bool
+	writer   sqliteWriter
 
 	mu      sync.Mutex
 	file    fs.FileInfo
+	epoch   int64
 	idle    []*sqliteConn
 	sweeper *time.Timer
 	closed  bool
 }
 
 func openSQLite(ctx context.Context, path string, writable bool) (Source, error) {
-	s := &sqliteSource{path: path, slots: make(chan struct{}, connections())}
+	s := &sqliteSource{path: path, writable: writable, slots: make(chan struct{}, connections())}
 	s.sweeper = time.AfterFunc(idleLife, s.closeIdle)
 	err := s.Query(ctx, Statement{SQL: "SELECT count(*) FROM sqlite_schema"})
 	if err == nil && writable {
@@ -75,7 +75,6 @@ func (s *sqliteSource) openForWriting(ctx context.Context) error {
 
 func (s *sqliteSource) Dialect() Dialect { return SQLite }
 func (s *sqliteSource) Bun() *bun.DB     { return s.bun }
-func (s *sqliteSource) Epoch() int64     { return s.epoch.Load() }
 
 func (s *sqliteSource) Query(ctx context.Context, statements ...Statement) error {
 	select {
@@ -149,7 +148,7 @@ func mappingFault(raised any) error {
 }
 
 func (s *sqliteSource) reader() (*sqliteConn, error) {
-	epoch, err := s.checkFile()
+	epoch, err := s.Epoch()
 	if err != nil {
 		return nil, err
 	}
@@ -175,9 +174,11 @@ func (s *sqliteSource) dial(writable bool, epoch int64, pragmas ...string) (*sql
 	return c, nil
 }
 
-// checkFile returns the epoch of the file that is at the path now. An open
-// connection would go on reading one that has been moved away.
-func (s *sqliteSource) checkFile() (int64, error) {
+// Epoch looks at the file that is at the path now. An open connection would go
+// on reading one that has been moved away. It would also trust its cache after
+// another file was copied over, since the counters in their headers may agree;
+// so any write to a read-only file begins an epoch too.
+func (s *sqliteSource) Epoch() (int64, error) {
 	file, err := os.Stat(s.path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -189,11 +190,11 @@ func (s *sqliteSource) checkFile() (int64, error) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.file == nil || !os.SameFile(s.file, file) {
-		s.epoch.Add(1)
+	if s.file == nil || !os.SameFile(s.file, file) || !s.writable && !file.ModTime().Equal(s.file.ModTime()) {
+		s.epoch++
 	}
 	s.file = file
-	return s.epoch.Load(), nil
+	return s.epoch, nil
 }
 
 func (s *sqliteSource) takeIdle() *sqliteConn {

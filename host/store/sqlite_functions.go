@@ -30,7 +30,7 @@ var functions = []function{
 	{"cl_number", 1, func(v, _ value.Value) value.Value { return v.Number() }},
 	{"cl_scale", 2, func(v, scale value.Value) value.Value { return atScale(v.Number(), int(scale.Int)) }},
 	{"cl_round", 2, round},
-	{"cl_divide", 2, func(a, b value.Value) value.Value { return finite(value.Fit(a.Float() / b.Float())) }},
+	{"cl_divide", 2, func(a, b value.Value) value.Value { return finite(a.Float() / b.Float()) }},
 	{"cl_remainder", 2, remainder},
 	{"cl_abs", 1, abs},
 	{"cl_text", 1, func(v, _ value.Value) value.Value { return value.Text(v.String()) }},
@@ -50,15 +50,22 @@ var functions = []function{
 		}
 		return v
 	}},
+	{"cl_binary", 1, func(v, _ value.Value) value.Value {
+		if v.Class == value.ClassBlob {
+			return value.Text(hex.EncodeToString([]byte(v.Text)))
+		}
+		return value.Text(v.String())
+	}},
 	{"cl_time", 1, func(v, _ value.Value) value.Value {
 		moment, ok := v.Moment()
 		return when(ok, value.Integer(moment.Micros))
 	}},
 	{"cl_date", 1, func(v, _ value.Value) value.Value {
 		moment, ok := v.Moment()
-		return when(ok, value.Integer(value.StartOfDay(moment.Micros+int64(moment.Offset)*1_000_000)))
+		return when(ok, value.Integer(moment.Date()))
 	}},
 	{"cl_day", 1, func(t, _ value.Value) value.Value { return value.Integer(value.StartOfDay(t.Int)) }},
+	{"cl_add_months", 2, func(t, n value.Value) value.Value { return value.Integer(value.AddMonths(t.Int, int(n.Int))) }},
 	{"cl_period", 2, func(t, period value.Value) value.Value { return value.Period(period.Int).Of(t.Int) }},
 	{"cl_iso", 2, func(t, clock value.Value) value.Value {
 		return value.Text(value.Moment{Micros: t.Int, HasClock: clock.Int != 0}.ISO())

@@ -30,6 +30,8 @@ type Key struct {
 	// ByPeriod groups a column of times, as they are stored, by Period.
 	ByPeriod bool
 	Period   value.Period
+	// OwnZone takes a time's day in the zone that it was stored with, not in UTC.
+	OwnZone bool
 }
 
 // Fold is an aggregate.
@@ -128,6 +130,9 @@ func (g *groups) period(key int, stored value.Value) value.Value {
 		return null
 	}
 	day := value.StartOfDay(moment.Micros)
+	if g.Keys[key].OwnZone {
+		day = moment.Date()
+	}
 	period, known := g.periods[key][day]
 	if !known {
 		if g.periods[key] == nil {

@@ -46,7 +46,7 @@ func (s *sqliteSource) WriteOnce(ctx context.Context, write func(Tx) error) erro
 }
 
 func (s *sqliteSource) enqueue(ctx context.Context, write func(Tx) error, alone bool) error {
-	if s.bun == nil {
+	if !s.writable {
 		return errReadOnly
 	}
 	job := &sqliteWrite{alone: alone, done: make(chan error, 1), run: func(c *sqliteConn) error {
@@ -174,7 +174,7 @@ func (c *sqliteConn) hasBrokenReferences() bool {
 }
 
 func (w *sqliteWriter) connect(s *sqliteSource) error {
-	epoch, err := s.checkFile()
+	epoch, err := s.Epoch()
 	if err != nil || w.conn != nil && w.conn.epoch == epoch {
 		return err
 	}

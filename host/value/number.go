@@ -162,3 +162,14 @@ func (s *Sum) Total(scale int) Value {
 	}
 	return Real(float64(s.units) / math.Pow10(scale))
 }
+
+// TrimNumeral removes the zeros at the end of a numeral's fraction: 2328.60 is 2328.6.
+func TrimNumeral(numeral string) string {
+	if strings.Contains(numeral, ".") {
+		numeral = strings.TrimSuffix(strings.TrimRight(numeral, "0"), ".")
+	}
+	if numeral == "-0" {
+		return "0"
+	}
+	return numeral
+}

@@ -207,6 +207,9 @@ func (m Moment) AppendISO(text []byte) []byte {
 // ISO returns the moment as [Moment.AppendISO] spells it.
 func (m Moment) ISO() string { return string(m.AppendISO(nil)) }
 
+// Date returns the start of the day that the moment has in its own zone.
+func (m Moment) Date() int64 { return StartOfDay(m.Micros + int64(m.Offset)*1_000_000) }
+
 // StartOfDay returns the midnight, in UTC, at or before a time.
 func StartOfDay(micros int64) int64 { return micros - (micros%Day+Day)%Day }
 
@@ -234,4 +237,14 @@ func (p Period) Of(micros int64) Value {
 	}
 	year, week := t.ISOWeek()
 	return Text(fmt.Sprintf("%04d-W%02d", year, week))
+}
+
+// AddMonths moves a time by months, to the last day of a month that is too short.
+func AddMonths(micros int64, months int) int64 {
+	t := time.UnixMicro(micros).UTC()
+	moved := t.AddDate(0, months, 0)
+	if moved.Day() != t.Day() {
+		moved = moved.AddDate(0, 0, -moved.Day())
+	}
+	return moved.UnixMicro()
 }

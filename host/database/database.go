@@ -1,0 +1,235 @@
+package database
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"cellarer/host/identity"
+	"cellarer/host/model"
+	"cellarer/host/rights"
+	"cellarer/host/store"
+	"cellarer/host/value"
+	"cellarer/sdk/abi"
+)
+
+const (
+	// schemaPatience is how long PostgreSQL's schema is trusted while no name
+	// is missed. It has no version that is cheap enough to read on every request.
+	schemaPatience = time.Second
+	// mostAttempts bounds the retries of a request that keeps meeting changes.
+	mostAttempts = 20
+)
+
+var errStale = abi.Errorf(abi.CodeUnavailable, "the schema or the rights keep changing").WithHint("try again")
+
+// Database is one open database.
+type Database struct {
+	set    *Set
+	record *store.Database
+	// busy is held while the source is opened, read anew or closed.
+	busy    chan struct{}
+	source  store.Source
+	closed  bool
+	current atomic.Pointer[Snapshot]
+}
+
+// Snapshot is a database's model and rights at one time.
+type Snapshot struct {
+	Source store.Source
+	Model  *model.Model
+	Policy *rights.Policy
+	Rights *rights.Rights
+
+	shares      []rights.ShareKind
+	fingerprint string
+	versions    versions
+	read        time.Time
+}
+
+// versions are the numbers that say whether a snapshot still holds.
+type versions struct{ catalog, epoch, schema, policy int64 }
+
+func newDatabase(set *Set, record *store.Database) *Database {
+	return &Database{set: set, record: record, busy: make(chan struct{}, 1)}
+}
+
+func (d *Database) is(record *store.Database) bool {
+	return record != nil && record.Location == d.record.Location && record.Writable == d.record.Writable && record.CreatedAt.Equal(d.record.CreatedAt)
+}
+
+// Guard returns the statements that must come first in every transaction that
+// relies on the snapshot. They fail if it is out of date. Sent along with the
+// work, they cost no round trip.
+func (s *Snapshot) Guard() []store.Statement {
+	return s.versions.statements(s.Source, func(have *int64, found int64) error {
+		if *have != found {
+			return errStale
+		}
+		return nil
+	})
+}
+
+func (v *versions) statements(source store.Source, see func(have *int64, found int64) error) []store.Statement {
+	statements := make([]store.Statement, 0, 5)
+	add := func(sql string, have *int64) {
+		statements = append(statements, store.Statement{SQL: sql, Row: func(row []value.Value) error { return see(have, row[0].Int) }})
+	}
+	if source.Dialect() == store.SQLite {
+		add("PRAGMA schema_version", &v.schema)
+	}
+	if source.Bun() != nil {
+		add("SELECT max(version) FROM "+PolicyTable, &v.policy)
+	}
+	return statements
+}
+
+// Use calls use with the snapshot that is kept, and again with a newer one if
+// its guard fails, or if use fails in a way that a newer one might mend.
+func (d *Database) Use(ctx context.Context, caller *identity.Caller, use func(*Snapshot) error) (err error) {
+	snapshot := d.current.Load()
+	if snapshot == nil || d.isDue(snapshot, caller) {
+		if snapshot, err = d.refresh(ctx); err != nil {
+			return err
+		}
+	}
+	for attempt := 1; ; attempt++ {
+		if err = use(snapshot); err == nil || !mayBeStale(err) || attempt == mostAttempts {
+			return err
+		}
+		newer, failed := d.refresh(ctx)
+		if failed != nil {
+			return failed
+		}
+		if newer.Rights == snapshot.Rights && !errors.Is(err, errStale) {
+			return err
+		}
+		snapshot = newer
+	}
+}
+
+// Now returns a snapshot that is current, for work that runs no guard.
+func (d *Database) Now(ctx context.Context) (*Snapshot, error) { return d.refresh(ctx) }
+
+func (d *Database) isDue(s *Snapshot, caller *identity.Caller) bool {
+	if !d.record.Writable && s.versions.catalog < caller.CatalogVersion {
+		return true
+	}
+	if s.Source.Dialect() == store.Postgres {
+		return time.Since(s.read) > schemaPatience
+	}
+	epoch, err := s.Source.Epoch()
+	return err != nil || epoch != s.versions.epoch
+}
+
+func mayBeStale(err error) bool {
+	if fault, ok := errors.AsType[*store.Fault](err); ok {
+		return fault.Cause == store.CauseSchema || fault.Cause == store.CauseDenied
+	}
+	known, ok := errors.AsType[*abi.Error](err)
+	return ok && (known == errStale || known.Code == abi.CodeInvalid || known.Code == abi.CodeNotFound || known.Code == abi.CodeForbidden)
+}
+
+// refresh returns a snapshot that was read after it was called. It keeps the
+// parts that have not changed.
+func (d *Database) refresh(ctx context.Context) (*Snapshot, error) {
+	asked := time.Now()
+	select {
+	case d.busy <- struct{}{}:
+		defer func() { <-d.busy }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	var next Snapshot
+	if kept := d.current.Load(); kept != nil {
+		if next = *kept; kept.read.After(asked) {
+			return kept, nil
+		}
+	}
+	next.read = time.Now()
+	if err := d.connect(ctx); err != nil {
+		return nil, err
+	}
+	next.Source = d.source
+	if err := d.update(ctx, &next); err != nil {
+		return nil, err
+	}
+	d.current.Store(&next)
+	return &next, nil
+}
+
+// update reads the versions before what they stand for, so that a change in
+// between is found by the next guard.
+func (d *Database) update(ctx context.Context, s *Snapshot) (err error) {
+	old := *s
+	if s.versions, err = d.readVersions(ctx); err != nil {
+		return err
+	}
+	policyChanged := old.Policy == nil || s.versions.policy != old.versions.policy || s.versions.epoch != old.versions.epoch && d.record.Writable
+	if policyChanged {
+		if s.Policy, s.shares, err = d.readPolicy(ctx); err != nil {
+			return err
+		}
+	}
+	if s.Source.Dialect() == store.Postgres || s.versions.schema != old.versions.schema || s.versions.epoch != old.versions.epoch {
+		if s.fingerprint, err = model.Fingerprint(ctx, s.Source); err != nil {
+			return err
+		}
+	}
+	if old.Model == nil || s.fingerprint != old.fingerprint || !slices.Equal(s.Policy.Revealed, old.Policy.Revealed) {
+		s.Model, err = model.Read(ctx, s.Source, func(p *model.Property) bool {
+			return slices.Contains(s.Policy.Revealed, rights.PropertyName{Type: p.Owner.Name, Property: p.Name})
+		})
+	}
+	if err == nil && (policyChanged || s.Model != old.Model) {
+		s.Rights = rights.Bind(s.Model, s.Policy, s.shares)
+	}
+	return err
+}
+
+func (d *Database) readVersions(ctx context.Context) (v versions, err error) {
+	if !d.record.Writable {
+		if v.catalog, err = d.set.catalog.Version(ctx); err != nil {
+			return v, err
+		}
+		if v.policy, err = d.policyVersion(ctx); err != nil {
+			return v, err
+		}
+	}
+	if v.epoch, err = d.source.Epoch(); err != nil {
+		return v, err
+	}
+	err = d.source.Query(ctx, v.statements(d.source, func(have *int64, found int64) error { *have = found; return nil })...)
+	return v, err
+}
+
+func (d *Database) connect(ctx context.Context) error {
+	if d.closed {
+		return abi.Errorf(abi.CodeUnavailable, "the database `%s` has been closed", d.record.Name).WithHint("try again")
+	}
+	if d.source != nil {
+		return nil
+	}
+	source, err := store.Open(ctx, d.record.Location, d.record.Writable)
+	if err != nil {
+		return err
+	}
+	if d.record.Writable {
+		if err := migrateState(ctx, source.Bun()); err != nil {
+			return errors.Join(err, source.Close())
+		}
+	}
+	d.source = source
+	return nil
+}
+
+func (d *Database) close() error {
+	d.busy <- struct{}{}
+	defer func() { <-d.busy }()
+	if d.closed = true; d.source == nil {
+		return nil
+	}
+	return d.source.Close()
+}

@@ -1,0 +1,136 @@
+package database
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"strings"
+
+	"github.com/uptrace/bun"
+	"github.com/uptrace/bun/dialect"
+
+	"cellarer/host/model"
+	"cellarer/host/rights"
+	"cellarer/host/store"
+)
+
+// The state tables of a writable source, beside [rights.SharesTable]. Times in
+// them are microseconds since 1970.
+const (
+	// PolicyTable holds the policy. Its version rises with the policy and the shares.
+	PolicyTable = model.StatePrefix + "policy"
+	// ChangesTable has a row for each call that wrote with history.
+	ChangesTable = model.StatePrefix + "changes"
+	// HistoryTable has a row for each entity, share and attachment that a change touched.
+	HistoryTable     = model.StatePrefix + "history"
+	AttachmentsTable = model.StatePrefix + "attachments"
+	// ReceiptsTable keeps the results of calls that had an idempotency key.
+	ReceiptsTable = model.StatePrefix + "receipts"
+)
+
+// storedPolicy lies in a writable source, where Owner is empty. The policies of
+// read-only sources lie in the catalog, under their databases' names.
+type storedPolicy struct {
+	bun.BaseModel `bun:"table:_cellarer_policy"`
+
+	Owner   string        `bun:",pk"`
+	Version int64         `bun:",notnull"`
+	Policy  rights.Policy `bun:"type:text,notnull"`
+}
+
+var policySteps = []store.Step{store.CreateTables((*storedPolicy)(nil))}
+
+func migrateState(ctx context.Context, db *bun.DB) error {
+	if err := store.Migrate(ctx, db, "policy", policySteps...); err != nil {
+		return err
+	}
+	return store.Migrate(ctx, db, "state", createState)
+}
+
+// createState is plain SQL because these tables are written on the hot path,
+// where their exact layout and indexes matter.
+func createState(ctx context.Context, tx bun.Tx) error {
+	words := strings.NewReplacer("SERIAL", "INTEGER", "BYTES", "BLOB", "CLUSTERED", "WITHOUT ROWID")
+	if tx.Dialect().Name() == dialect.PG {
+		words = strings.NewReplacer("SERIAL", "BIGINT GENERATED ALWAYS AS IDENTITY", "BYTES", "BYTEA", "CLUSTERED", "")
+	}
+	if _, err := tx.NewInsert().Model(&storedPolicy{}).On("CONFLICT DO NOTHING").Exec(ctx); err != nil {
+		return err
+	}
+	_, err := tx.ExecContext(ctx, words.Replace(`
+		CREATE TABLE _cellarer_shares (type TEXT NOT NULL, entity TEXT NOT NULL, who TEXT NOT NULL, number BIGINT, level INTEGER NOT NULL,
+			PRIMARY KEY (type, entity, who)) CLUSTERED;
+		CREATE INDEX _cellarer_shares_who ON _cellarer_shares (type, who, level, number);
+		CREATE TABLE _cellarer_attachments (id TEXT NOT NULL PRIMARY KEY, type TEXT NOT NULL, entity TEXT NOT NULL, name TEXT NOT NULL,
+			mime_type TEXT NOT NULL, size BIGINT NOT NULL, at BIGINT NOT NULL, actor TEXT NOT NULL, content BYTES NOT NULL);
+		CREATE UNIQUE INDEX _cellarer_attachments_entity ON _cellarer_attachments (type, entity, name);
+		CREATE TABLE _cellarer_changes (serial SERIAL PRIMARY KEY, id TEXT NOT NULL, position BIGINT, at BIGINT NOT NULL,
+			actor TEXT NOT NULL, client TEXT NOT NULL, tool TEXT NOT NULL, undoes TEXT);
+		CREATE UNIQUE INDEX _cellarer_changes_id ON _cellarer_changes (id);
+		CREATE INDEX _cellarer_changes_position ON _cellarer_changes (position);
+		CREATE TABLE _cellarer_history (change TEXT NOT NULL, step INTEGER NOT NULL, subject TEXT NOT NULL, op TEXT NOT NULL,
+			type TEXT NOT NULL, entity TEXT NOT NULL, locator TEXT NOT NULL, before TEXT, after TEXT, PRIMARY KEY (change, step));
+		CREATE INDEX _cellarer_history_entity ON _cellarer_history (type, entity);
+		CREATE TABLE _cellarer_receipts (actor TEXT NOT NULL, key TEXT NOT NULL, at BIGINT NOT NULL, request TEXT NOT NULL, result TEXT,
+			PRIMARY KEY (actor, key));
+		CREATE INDEX _cellarer_receipts_at ON _cellarer_receipts (at)`))
+	return err
+}
+
+// policyHome returns where the database's policy is kept, and its row there.
+func (d *Database) policyHome() (*bun.DB, *storedPolicy) {
+	if d.record.Writable {
+		return d.source.Bun(), &storedPolicy{}
+	}
+	return d.set.catalog.DB, &storedPolicy{Owner: d.record.Name}
+}
+
+func (d *Database) loadPolicy(ctx context.Context, columns ...string) (*storedPolicy, error) {
+	db, stored := d.policyHome()
+	if err := db.NewSelect().Model(stored).Column(columns...).WherePK().Scan(ctx); err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return nil, err
+	}
+	return stored, nil
+}
+
+func (d *Database) policyVersion(ctx context.Context) (int64, error) {
+	stored, err := d.loadPolicy(ctx, "version")
+	if err != nil {
+		return 0, err
+	}
+	return stored.Version, nil
+}
+
+func (d *Database) readPolicy(ctx context.Context) (*rights.Policy, []rights.ShareKind, error) {
+	stored, err := d.loadPolicy(ctx, "policy")
+	if err != nil {
+		return nil, nil, err
+	}
+	var shares []rights.ShareKind
+	if d.record.Writable {
+		err = d.source.Bun().NewRaw("SELECT DISTINCT type, who, level FROM "+rights.SharesTable+" ORDER BY 1, 2, 3").Scan(ctx, &shares)
+	}
+	return &stored.Policy, shares, err
+}
+
+// editPolicy changes the policy in a transaction. The database must be connected.
+func (d *Database) editPolicy(ctx context.Context, edit func(*rights.Policy) error) error {
+	db, stored := d.policyHome()
+	change := func(ctx context.Context, tx bun.Tx) error {
+		if _, err := tx.NewInsert().Model(stored).On("CONFLICT DO NOTHING").Exec(ctx); err != nil {
+			return err
+		}
+		if _, err := tx.NewUpdate().Model(stored).Set("version = version + 1").WherePK().Returning("*").Exec(ctx); err != nil {
+			return err
+		}
+		if err := edit(&stored.Policy); err != nil {
+			return err
+		}
+		_, err := tx.NewUpdate().Model(stored).Column("policy").WherePK().Exec(ctx)
+		return err
+	}
+	if d.record.Writable {
+		return db.RunInTx(ctx, nil, change)
+	}
+	return d.set.catalog.Change(ctx, change)
+}

@@ -1,0 +1,107 @@
+package expr
+
+import (
+	"encoding/json"
+	"strings"
+
+	"cellarer/host/model"
+	"cellarer/host/value"
+	"cellarer/sdk/abi"
+)
+
+// An id of several parts joins them with commas, and escapes the commas in them.
+var unescapePart = strings.NewReplacer("%2C", ",", "%25", "%")
+
+// ID returns the row's `_id`: its key, SQLite's rowid, or else a hash of what
+// the caller sees of it.
+func (r *Row) ID() Term {
+	q, key := r.Query, r.Type.Key
+	switch {
+	case len(key) == 1 && !key[0].Type.Kind.IsTime():
+		return r.Term(key[0])
+	case len(key) > 0:
+		return Term{Type: textType, sql: r.IDText()}
+	case r.Type.RowID:
+		return Term{Type: integerType, sql: r.Alias + "._rowid_"}
+	}
+	var parts []string
+	for _, p := range r.Type.Properties {
+		if r.Shows(p) {
+			parts = append(parts, q.Pick("quote("+r.Stored(p)+")", "quote_nullable("+r.Stored(p)+"::text)"))
+		}
+	}
+	whole := join(parts, " || ',' || ", "''")
+	return Term{Type: textType, sql: q.Pick("cl_hash("+whole+")", "left(md5("+whole+"), 16)")}
+}
+
+// IDText returns the id as text, which is how state tables name an entity.
+func (r *Row) IDText() string {
+	q, key := r.Query, r.Type.Key
+	switch len(key) {
+	case 0:
+		return q.asText(r.ID()).sql
+	case 1:
+		return q.asText(r.Term(key[0])).sql
+	}
+	parts := make([]string, len(key))
+	for i, p := range key {
+		parts[i] = "replace(replace(" + q.asText(r.Term(p)).sql + ", '%', '%25'), ',', '%2C')"
+	}
+	return "(" + strings.Join(parts, " || ',' || ") + ")"
+}
+
+// HasID returns the condition that the row is the entity with this id. An id
+// that the key could not hold matches nothing.
+func (r *Row) HasID(id any) string {
+	q := r.Query
+	text, ok := id.(string)
+	if number, isNumber := id.(json.Number); isNumber {
+		text, ok = string(number), true
+	}
+	if !ok {
+		return q.Fail(abi.Errorf(abi.CodeInvalid, "an id is a number or a string").WithHint("give it as `_id` has it")).sql
+	}
+	key, parts := r.Type.Key, []string{text}
+	if len(key) == 0 {
+		return q.keyEquals(r.ID(), text)
+	}
+	if len(key) > 1 {
+		if parts = strings.Split(text, ","); len(parts) != len(key) {
+			return q.invalid("give it as `_id` has it", "an id of %s is %s, joined by commas", r.Type.Name, strings.Join(model.Names(key), ", ")).sql
+		}
+		for i := range parts {
+			parts[i] = unescapePart.Replace(parts[i])
+		}
+	}
+	conditions := make([]string, len(key))
+	for i, p := range key {
+		conditions[i] = q.keyEquals(r.Term(p), parts[i])
+	}
+	return All(conditions...)
+}
+
+func (q *Query) keyEquals(key Term, text string) string {
+	kind, literal := key.Type.Kind, value.Text(text)
+	switch {
+	case !q.postgres && key.stored != "" && (kind == model.Any || kind == model.Binary):
+		return "(" + key.stored + " IN (" + q.Text(text) + ", " + q.Bind(literal.Number()) + ", " + q.Bind(blobOf(text)) + "))"
+	case kind == model.Binary:
+		return "(" + key.sql + " = " + q.constant(key.Type, blobOf(text)).sql + ")"
+	case kind == model.Text:
+		return "(" + q.Pick(key.asStored(), key.sql) + " = " + q.Text(text) + ")"
+	case kind == model.Boolean || kind == model.JSON || spells(literal, kind):
+		return q.compare(key, true, bound{"=", q.text(text)})
+	case q.postgres:
+		return False
+	}
+	return "(" + key.asStored() + " = " + q.Text(text) + ")"
+}
+
+// Caption returns the text that names the entity to people, of 200 characters at most.
+func (r *Row) Caption() Term {
+	var parts []string
+	for _, p := range r.Type.Caption(r.Shows) {
+		parts = append(parts, "coalesce("+r.Query.asText(r.Term(p)).sql+", '')")
+	}
+	return Term{Type: textType, sql: "substr(trim(" + join(parts, " || ' ' || ", "''") + "), 1, 200)"}
+}

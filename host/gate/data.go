@@ -1,0 +1,33 @@
+package gate
+
+import (
+	"context"
+
+	"cellarer/host/entities"
+	"cellarer/host/rights"
+	"cellarer/sdk/abi"
+)
+
+// DataOperations returns the operations on entities. The entity types that a
+// tool's capabilities name narrow the caller's rights, on every hop.
+func DataOperations(service *entities.Service) []Operation {
+	return []Operation{
+		data("list_entity_types", abi.DataRead, service.ListTypes),
+		data("get_entity_type", abi.DataRead, service.GetType),
+		data("get_schema", abi.DataRead, service.Schema),
+		data("search_entities", abi.DataRead, service.Search),
+		data("get_entity", abi.DataRead, service.Get),
+		data("aggregate_entities", abi.DataRead, service.Aggregate),
+		data("explain_access", abi.DataRead, service.Explain),
+	}
+}
+
+func data[Args, Result any](name string, needs abi.Capability, run func(context.Context, entities.Agent, *Args) (Result, error)) Operation {
+	return Typed(name, needs, func(ctx context.Context, call *Call, args *Args) (Result, error) {
+		reach := rights.Reach{Read: call.Capabilities[abi.DataRead]}
+		if needs == abi.DataWrite {
+			reach.Write = call.Capabilities[abi.DataWrite]
+		}
+		return run(ctx, entities.Agent{Caller: call.Caller, Tool: call.Tool, Reach: reach}, args)
+	})
+}

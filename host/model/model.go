@@ -1,0 +1,148 @@
+package model
+
+import (
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"cellarer/host/store"
+)
+
+// Model is the entity types of one database.
+type Model struct {
+	Dialect store.Dialect
+	// Types are in the order of their names.
+	Types []*EntityType
+	// Collation names, in PostgreSQL, one that knows the case of all letters.
+	Collation string
+
+	named map[string][]*EntityType
+}
+
+// RowID is the name of SQLite's own key of a row.
+const RowID = "_rowid_"
+
+// EntityType is a table or a view.
+type EntityType struct {
+	Name        string
+	Description string
+	// Table is the name as SQL spells it.
+	Table      string
+	View       bool
+	Properties []*Property
+	// Key is empty if the source has no key that may be shown. An entity is
+	// then known by its rowid, or else by a hash of its values.
+	Key []*Property
+	// Locator finds a row again, for writing: the key, a key that may not be
+	// shown, or the rowid, which is not among the properties. It may be empty.
+	Locator []*Property
+	// RowID says that the table has SQLite's rowid.
+	RowID bool
+	// References lead from this type, and Referrers to it.
+	References, Referrers []*Reference
+	// Unique lists the sets of properties that no two entities share.
+	Unique [][]*Property
+
+	primary []*Property
+	named   map[string][]*Property
+}
+
+// Property is a column.
+type Property struct {
+	Name        string
+	Description string
+	Owner       *EntityType
+	// Position is the index among the owner's properties.
+	Position int
+	// Column is the name as SQL spells it, and Native the type.
+	Column, Native string
+	Type           Type
+	// Length bounds a text's characters and a decimal's digits; 0 is no bound.
+	Length  int
+	Choices []string
+
+	Required   bool
+	HasDefault bool
+	// Computed properties cannot be written.
+	Computed bool
+	Indexed  bool
+	// Zoned says that a date-time keeps its zone in PostgreSQL.
+	Zoned bool
+	// Foreign says that the engine does not hold the column as its kind's own
+	// type: an enum is text, but needs a cast to be used as such.
+	Foreign bool
+	// Tight says that SQLite allows only values of the declared type here.
+	Tight bool
+	// Credential properties are masked for everyone.
+	Credential bool
+	// Reference is what a dot after this property follows.
+	Reference *Reference
+
+	// squeezed is the name in lower case, without separators.
+	squeezed string
+}
+
+// Reference is a foreign key.
+type Reference struct {
+	From, To *EntityType
+	// Properties of From hold the values of Targets of To.
+	Properties, Targets []*Property
+	OnDelete, OnUpdate  Reaction
+}
+
+// Reaction is what the source does to referrers when their target goes or changes.
+type Reaction uint8
+
+// The reactions.
+const (
+	Refuse Reaction = iota
+	Cascade
+	// Reset sets the reference to null or to its default.
+	Reset
+)
+
+// FoldName returns the form in which names are compared.
+func FoldName(name string) string { return strings.ToLower(norm.NFC.String(name)) }
+
+// Type finds an entity type among those that pass visible, or all if it is nil.
+// Letter case matters only between names that differ in nothing else. A type
+// in another PostgreSQL schema is also found by its table's name alone.
+func (m *Model) Type(name string, visible func(*EntityType) bool) *EntityType {
+	return find(m.named, name, visible, func(t *EntityType) string { return t.Name })
+}
+
+// Property finds a property as [Model.Type] finds a type.
+func (t *EntityType) Property(name string, visible func(*Property) bool) *Property {
+	return find(t.named, name, visible, func(p *Property) string { return p.Name })
+}
+
+func find[T any](named map[string][]*T, name string, visible func(*T) bool, nameOf func(*T) string) *T {
+	var loose *T
+	matches := 0
+	for _, candidate := range named[FoldName(name)] {
+		if visible != nil && !visible(candidate) {
+			continue
+		}
+		if nameOf(candidate) == name {
+			return candidate
+		}
+		loose = candidate
+		matches++
+	}
+	if matches != 1 {
+		return nil
+	}
+	return loose
+}
+
+// Names returns the names of properties.
+func Names(properties []*Property) []string {
+	names := make([]string, len(properties))
+	for i, p := range properties {
+		names[i] = p.Name
+	}
+	return names
+}
+
+// Namesakes returns the properties that have a name, whatever its letter case.
+func (t *EntityType) Namesakes(name string) []*Property { return t.named[FoldName(name)] }

@@ -1,0 +1,74 @@
+package model
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+var wordBreak = regexp.MustCompile(`(\p{Ll}|\d)(\p{Lu})|(\p{Lu})(\p{Lu}\p{Ll}{2})`)
+
+// NameWords cuts a name such as InvoiceLine or invoice_line into lower-case words.
+func NameWords(name string) []string {
+	spaced := strings.ToLower(wordBreak.ReplaceAllString(name, "$1$3 $2$4"))
+	return strings.FieldsFunc(spaced, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) })
+}
+
+// Label returns a name as people would write it: "Invoice line".
+func Label(name string) string {
+	label := strings.Join(NameWords(name), " ")
+	first, size := utf8.DecodeRuneInString(label)
+	if size == 0 {
+		return name
+	}
+	return string(unicode.ToUpper(first)) + label[size:]
+}
+
+var (
+	credentialName = regexp.MustCompile(`(password|passwd|passphrase|secret|token|\bpwd|\bsalt|credential|\botp|\btotp|\bpass ?hash|\bpw ?hash|` +
+		`(api|access|private|secret|signing|encryption|auth|license|session) ?key|(recovery|backup) ?code|\bheslo|\bparool)s?(hash|digest|salt)?\b`)
+	// aboutCredential are last words that make a name say something about a
+	// credential without holding it: token_type, password_changed_at.
+	aboutCredential = []string{"id", "type", "name", "at", "date", "time", "count", "url", "policy", "expiry", "expires", "used"}
+)
+
+// looksLikeCredential reports whether a column's name says that it holds a
+// credential. Numbers are counts and keys unless the name is nothing else.
+func looksLikeCredential(p *Property) bool {
+	words := NameWords(p.Name)
+	name := strings.Join(words, " ")
+	found := credentialName.FindString(name)
+	switch kind := p.Type.Kind; {
+	case found == "" || kind == Boolean || kind.IsTime():
+		return false
+	case kind.IsNumber():
+		return found == name && !strings.HasSuffix(name, "s")
+	}
+	return !slices.Contains(aboutCredential, words[len(words)-1])
+}
+
+// Caption picks the properties that name an entity to people, among those that pass shown.
+func (t *EntityType) Caption(shown func(*Property) bool) []*Property {
+	var texts []*Property
+	byName := map[string]*Property{}
+	for _, p := range t.Properties {
+		if shown(p) && (p.Type.Kind == Text || p.Type.Kind == Any) && !p.Type.List && p.Choices == nil {
+			texts = append(texts, p)
+			byName[p.squeezed] = p
+		}
+	}
+	if first, last := byName["firstname"], byName["lastname"]; first != nil && last != nil {
+		return []*Property{first, last}
+	}
+	for _, usual := range []string{"name", "displayname", "fullname", "title", "label", "subject", "number", "code"} {
+		if p := byName[usual]; p != nil {
+			return []*Property{p}
+		}
+	}
+	if at := slices.IndexFunc(texts, func(p *Property) bool { return strings.HasSuffix(p.squeezed, "name") }); at >= 0 {
+		return texts[at : at+1]
+	}
+	return texts[:min(1, len(texts))]
+}
