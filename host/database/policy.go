@@ -73,18 +73,27 @@ func checkGroup(name string) error {
 	return nil
 }
 
-// Revoke removes someone's grants on a type, or on all for [abi.AllTypes].
-func (e *Editor) Revoke(ctx context.Context, typeName, from string) error {
+// Revoke removes someone's grants on a type, or on all for [abi.AllTypes]. It
+// returns the grants by which they can still get at it.
+func (e *Editor) Revoke(ctx context.Context, typeName, from string) (left []rights.Grant, err error) {
 	if t := e.Model.Type(typeName, nil); t != nil {
 		typeName = t.Name
 	}
-	return e.edit(ctx, "revoke", typeName+" from "+from, func(policy *rights.Policy) error {
+	holds := func(to string) bool { return strings.EqualFold(to, from) }
+	if member, unknown := e.directory.Caller(ctx, e.database.record.Name, from); unknown == nil {
+		holds = e.Rights.View(member, rights.FullReach).Holds
+	}
+	err = e.edit(ctx, "revoke", typeName+" from "+from, func(policy *rights.Policy) error {
 		if policy.Remove(typeName, from) == 0 {
 			return abi.Errorf(abi.CodeNotFound, "%s has no grant on %s", from, typeName).
 				WithHint("`cellarer rights list %s` shows the grants; one on * is revoked with *", e.database.record.Name)
 		}
+		left = slices.DeleteFunc(slices.Clone(policy.Grants), func(g rights.Grant) bool {
+			return !holds(g.To) || g.Type != typeName && g.Type != abi.AllTypes && typeName != abi.AllTypes
+		})
 		return nil
 	})
+	return left, err
 }
 
 // Assign gives a rights group to someone, or takes it away.

@@ -71,7 +71,7 @@ func (v *View) of(t *model.EntityType) *typeView {
 	}
 	tv := &typeView{}
 	for _, g := range v.rights.grants[t] {
-		if v.holds(g.To) {
+		if v.Holds(g.To) {
 			tv.grants = append(tv.grants, g)
 			tv.ways = append(tv.ways, way{g.Can, g.guard(), func(p *model.Property) treatment { return g.treatments[p] }})
 		}
@@ -84,7 +84,8 @@ func (v *View) of(t *model.EntityType) *typeView {
 	return tv
 }
 
-func (v *View) holds(to string) bool {
+// Holds reports whether a grant to someone is one to the caller.
+func (v *View) Holds(to string) bool {
 	group, ok := strings.CutPrefix(to, GroupPrefix)
 	if !ok {
 		return v.caller.Is(to)
