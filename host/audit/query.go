@@ -3,6 +3,8 @@ package audit
 import (
 	"context"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/uptrace/bun"
@@ -43,4 +45,24 @@ func (l *Log) Events(ctx context.Context, q Query) ([]Event, error) {
 		events = append(events, row.event())
 	}
 	return events, nil
+}
+
+// ParseSince reads a time, a date in UTC, or a time ago such as 90m or 7d. The
+// empty text gives the zero time.
+func ParseSince(text string, now time.Time) (time.Time, error) {
+	if text == "" {
+		return time.Time{}, nil
+	}
+	if ago, err := time.ParseDuration(text); err == nil && ago >= 0 {
+		return now.Add(-ago), nil
+	}
+	if days, err := strconv.ParseUint(strings.TrimSuffix(text, "d"), 10, 16); err == nil && strings.HasSuffix(text, "d") {
+		return now.AddDate(0, 0, -int(days)), nil
+	}
+	for _, layout := range []string{time.DateOnly, time.RFC3339} {
+		if at, err := time.Parse(layout, text); err == nil {
+			return at, nil
+		}
+	}
+	return time.Time{}, abi.Errorf(abi.CodeInvalid, "`%s` is not a time", text).WithHint("write it like 24h, 7d, 2026-03-01 or 2026-03-01T08:00:00Z")
 }

@@ -2,6 +2,8 @@ package identity
 
 import (
 	"context"
+	"database/sql/driver"
+	"encoding/json"
 	"time"
 
 	"github.com/uptrace/bun"
@@ -19,12 +21,21 @@ type accountRow struct {
 type memberRow struct {
 	bun.BaseModel `bun:"table:members"`
 
-	Database string            `bun:",pk"`
-	Account  string            `bun:",pk"`
-	Admin    bool              `bun:",notnull"`
-	Groups   []string          `bun:",type:text"`
-	Attrs    map[string]string `bun:",type:text"`
-	Name     string            `bun:",scanonly"`
+	Database string     `bun:",pk"`
+	Account  string     `bun:",pk"`
+	Admin    bool       `bun:",notnull"`
+	Groups   []string   `bun:",type:text"`
+	Attrs    attributes `bun:",type:text"`
+	Name     string     `bun:",scanonly"`
+}
+
+// attributes are stored as JSON text. Bun's own encoding of a map alters a value
+// that holds the characters \u0000.
+type attributes map[string]string
+
+func (a attributes) Value() (driver.Value, error) {
+	text, err := json.Marshal(a)
+	return string(text), err
 }
 
 // tokenRow refers to an account and not to a membership, which Administrator lacks.
