@@ -16,6 +16,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/uptrace/bun"
 
+	"cellarer/host/audit"
 	"cellarer/host/identity"
 	"cellarer/host/store"
 	"cellarer/host/store/storetest"
@@ -34,6 +35,9 @@ func newFixture(t *testing.T, engine storetest.Engine) fixture {
 	catalog := engine.Catalog(t)
 	_, err := catalog.DB.NewInsert().Model(&[]store.Database{{Name: "shop"}, {Name: "lab"}}).Exec(t.Context())
 	must(t, err)
+	log, err := audit.Open(t.Context(), catalog, slog.Default(), time.Now)
+	must(t, err)
+	t.Cleanup(func() { must(t, log.Close()) })
 	now := time.Now()
 	return openFixture(t, Options{Catalog: catalog, Home: t.TempDir(), Logger: slog.New(slog.DiscardHandler), Now: func() time.Time { return now }})
 }
@@ -70,7 +74,7 @@ func (f fixture) add(c Collection, text string) string {
 	f.t.Helper()
 	c.Folder = f.t.TempDir()
 	write(f.t, c.Folder, "a.md", text)
-	_, err := f.Add(f.t.Context(), c)
+	_, err := f.Add(f.t.Context(), identity.Operator, c)
 	must(f.t, err)
 	return c.Folder
 }
@@ -178,11 +182,11 @@ func TestChangesShowOnTheNextRequest(t *testing.T) {
 	expect("edited", "quokka", "staff/b.md")
 	must(t, os.Remove(filepath.Join(folder, "b.md")))
 	expect("deleted", "quokka wombat", "staff/a.md")
-	_, err := command.Add(t.Context(), Collection{Name: "staff", Folder: folder, Audience: Admins})
+	_, err := command.Add(t.Context(), identity.Operator, Collection{Name: "staff", Folder: folder, Audience: Admins})
 	must(t, err)
 	expect("closed to members", "wombat", "")
 
-	must(t, command.Remove(t.Context(), "staff", ""))
+	must(t, command.Remove(t.Context(), identity.Operator, "staff", ""))
 	if got := server.found(admin, "wombat"); got != "" {
 		t.Errorf("after removal, the admin finds %q", got)
 	}
@@ -228,14 +232,14 @@ func TestNames(t *testing.T) {
 			{Collection{Name: "x", Folder: filepath.Join(folder, "none"), Audience: Admins}, abi.CodeNotFound, "cannot read the folder"},
 			{Collection{Name: "x", Folder: filepath.Join(folder, "a.md"), Audience: Admins}, abi.CodeInvalid, "is a file"},
 		} {
-			_, err := f.Add(ctx, c.add)
+			_, err := f.Add(ctx, identity.Operator, c.add)
 			wantError(t, err, c.code, c.text)
 		}
-		wantError(t, f.Remove(ctx, Manual, ""), abi.CodeInvalid, "read-only")
-		wantError(t, f.Remove(ctx, "gide", ""), abi.CodeNotFound, "did you mean `guide`")
-		wantError(t, f.Remove(ctx, "guide", ""), abi.CodeInvalid, "--db")
-		wantError(t, f.Remove(ctx, "all", "shop"), abi.CodeInvalid, "all databases")
-		must(t, f.Remove(ctx, "guide", "lab"))
+		wantError(t, f.Remove(ctx, identity.Operator, Manual, ""), abi.CodeInvalid, "read-only")
+		wantError(t, f.Remove(ctx, identity.Operator, "gide", ""), abi.CodeNotFound, "did you mean `guide`")
+		wantError(t, f.Remove(ctx, identity.Operator, "guide", ""), abi.CodeInvalid, "--db")
+		wantError(t, f.Remove(ctx, identity.Operator, "all", "shop"), abi.CodeInvalid, "all databases")
+		must(t, f.Remove(ctx, identity.Operator, "guide", "lab"))
 		if got := f.found(member, "quokka wombat"); got != "guide/a.md" {
 			t.Errorf("the shop finds %q", got)
 		}

@@ -3,5 +3,5 @@
 // and who may read it. Its index lies in the home folder, is opened on first use
 // and is compared with the folder whenever it is used.
 //
-// It may import identity, store and the knowledge index.
+// It may import identity, audit, store and the knowledge index.
 package collections

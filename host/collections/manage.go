@@ -2,6 +2,7 @@ package collections
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/uptrace/bun"
 
+	"cellarer/host/audit"
 	"cellarer/host/store"
 	"cellarer/host/suggest"
 	"cellarer/sdk/abi"
@@ -16,7 +18,7 @@ import (
 
 // Add records a collection and returns a shelf with it alone, which is indexed
 // on first use. Adding the same folder under the same name sets its audience.
-func (s *Set) Add(ctx context.Context, c Collection) (Shelf, error) {
+func (s *Set) Add(ctx context.Context, by audit.Actor, c Collection) (Shelf, error) {
 	err := c.check()
 	if err != nil {
 		return Shelf{}, err
@@ -24,7 +26,13 @@ func (s *Set) Add(ctx context.Context, c Collection) (Shelf, error) {
 	if c.Folder, err = folderAt(c.Folder); err != nil {
 		return Shelf{}, err
 	}
-	if err := s.options.Catalog.Change(ctx, c.save); err != nil {
+	err = s.options.Catalog.Change(ctx, func(ctx context.Context, tx bun.Tx) error {
+		if err := c.save(ctx, tx); err != nil {
+			return err
+		}
+		return audit.Write(ctx, tx, audit.Change(s.options.Now(), by, c.Database, "docs add", fmt.Sprintf("%s for %s: %s", c.Name, c.Audience, c.Folder)))
+	})
+	if err != nil {
 		return Shelf{}, err
 	}
 	all, err := s.All(ctx)
@@ -72,7 +80,7 @@ func isID(name string) bool { return uuid.Validate(name) == nil }
 
 // Remove forgets a collection and deletes its index, but not its folder. The
 // database may be empty where only one collection has the name.
-func (s *Set) Remove(ctx context.Context, name, database string) error {
+func (s *Set) Remove(ctx context.Context, by audit.Actor, name, database string) error {
 	if name == Manual {
 		return errManual
 	}
@@ -85,8 +93,10 @@ func (s *Set) Remove(ctx context.Context, name, database string) error {
 		if err != nil {
 			return err
 		}
-		_, err = tx.NewDelete().Model(&c).WherePK().Exec(ctx)
-		return err
+		if _, err := tx.NewDelete().Model(&c).WherePK().Exec(ctx); err != nil {
+			return err
+		}
+		return audit.Write(ctx, tx, audit.Change(s.options.Now(), by, c.Database, "docs remove", c.Name))
 	})
 	if err != nil {
 		return err

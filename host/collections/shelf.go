@@ -55,17 +55,22 @@ func (s Shelf) Sync(ctx context.Context, progress func(collection string, done, 
 	return statuses, nil
 }
 
+// Names lists the collections.
+func (s Shelf) Names() []string {
+	names := make([]string, len(s.volumes))
+	for i, v := range s.volumes {
+		names[i] = v.Name
+	}
+	return names
+}
+
 // Only narrows the shelf to the collection of a name, unless that is empty.
 func (s Shelf) Only(name string) (Shelf, error) {
 	only := s.where(func(c Collection) bool { return name == "" || c.Name == name })
 	if name == "" || len(only.volumes) > 0 {
 		return only, nil
 	}
-	names := make([]string, len(s.volumes))
-	for i, v := range s.volumes {
-		names[i] = v.Name
-	}
-	err := noCollection(name)
+	names, err := s.Names(), noCollection(name)
 	if len(names) > 0 {
 		err = err.WithHint("the collections are %.1000s", strings.Join(names, ", "))
 	}
