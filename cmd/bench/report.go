@@ -28,8 +28,10 @@ func (r report) contestHeader(servers []*server) {
 	for _, s := range servers {
 		cells = append(cells, s.name)
 	}
-	if len(servers) > 1 {
-		cells = append(cells, servers[0].name+" to the best other (single rounds)")
+	if len(servers) == 2 {
+		cells = append(cells, "Ratio (single rounds)")
+	} else if len(servers) > 2 {
+		cells = append(cells, "Ratio to the best peer (single rounds)")
 	}
 	r.header(append(cells, "Servers' own CPU a call, µs")...)
 }
