@@ -21,6 +21,7 @@ func newPluginCommand(a *app) *cobra.Command {
 		Long:    "A plugin adds tools, resources and prompts. Without --db, a command holds for all databases. A running server follows each change on its next request.",
 		Example: "  cellarer plugin install billing.js --db shop\n  cellarer plugin list",
 	}
+	cmd.AddCommand(pluginAuthorCommands(a)...)
 	cmd.AddCommand(
 		newPluginInstallCommand(a), newPluginListCommand(a), newPluginInspectCommand(a), newPluginSetCommand(a),
 		newPluginSwitchCommand(a, "enable", "Serve a plugin, or some of its tools, again", (*registry.Registry).Enable),

@@ -41,6 +41,7 @@ func newPluginInstallCommand(a *app) *cobra.Command {
 		if in.File, err = source.read(cmd, args[0]); err != nil {
 			return err
 		}
+		advise(cmd, "Loading and checking %s…", in.File.Name)
 		plan, err := h.Registry.Install(cmd.Context(), identity.Operator, in)
 		if errors.Is(err, registry.ErrDeclined) {
 			return fmt.Errorf("%w; answer yes, or pass --yes", err)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/uptrace/bun"
+	"golang.org/x/sync/semaphore"
 
 	"cellarer/host/store"
 	"cellarer/sdk/abi"
@@ -64,11 +65,14 @@ type Store struct {
 	db    *bun.DB
 	quota Quota
 	now   func() time.Time
+	// writing makes writes queue here, in order. Queueing in the catalog, one
+	// plugin's could take every connection that the server has to it.
+	writing *semaphore.Weighted
 }
 
 // Open prepares the store's tables.
 func Open(ctx context.Context, catalog *store.Catalog, quota Quota, now func() time.Time) (*Store, error) {
-	return &Store{catalog.DB, quota, now}, catalog.Migrate(ctx, "kv", createTables)
+	return &Store{catalog.DB, quota, now, semaphore.NewWeighted(1)}, catalog.Migrate(ctx, "kv", createTables)
 }
 
 func createTables(ctx context.Context, tx bun.Tx) error {

@@ -19,10 +19,9 @@ import (
 	"cellarer/sdk/abi"
 )
 
-func open(t *testing.T, engine storetest.Engine, quota kv.Quota, now func() time.Time) *kv.Store {
+func open(t *testing.T, catalog *store.Catalog, quota kv.Quota, now func() time.Time) *kv.Store {
 	t.Helper()
-	catalog := engine.Catalog(t)
-	if _, err := catalog.DB.NewInsert().Model(&[]store.Database{{Name: "shop"}, {Name: "crm"}}).Exec(t.Context()); err != nil {
+	if _, err := catalog.DB.NewInsert().Model(&[]store.Database{{Name: "shop"}, {Name: "crm"}}).Ignore().Exec(t.Context()); err != nil {
 		t.Fatal(err)
 	}
 	values, err := kv.Open(t.Context(), catalog, quota, now)
@@ -60,7 +59,7 @@ func (r reference) fits(key, value string, quota kv.Quota) bool {
 func TestTheStoreActsLikeAMapWithAQuota(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, engine storetest.Engine) {
 		now, quota := time.Unix(1e9, 0), kv.Quota{Entries: 4, Bytes: 40}
-		values := open(t, engine, quota, func() time.Time { return now })
+		values := open(t, engine.Catalog(t), quota, func() time.Time { return now })
 		ctx := t.Context()
 		spaces := map[kv.Space]reference{{Database: "shop", Plugin: "a"}: {}, {Database: "shop", Plugin: "b"}: {}, {Database: "crm", Plugin: "a"}: {}}
 		order := []kv.Space{{Database: "shop", Plugin: "a"}, {Database: "shop", Plugin: "b"}, {Database: "crm", Plugin: "a"}}
@@ -95,10 +94,10 @@ func TestTheStoreActsLikeAMapWithAQuota(t *testing.T) {
 	})
 }
 
-func TestVersionsLetWritersCountTogether(t *testing.T) {
+func TestVersionsLetNodesCountTogether(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, engine storetest.Engine) {
-		values, space := open(t, engine, kv.DefaultQuota, time.Now), kv.Space{Database: "shop", Plugin: "a"}
-		increment := func() error {
+		catalog, space := engine.Catalog(t), kv.Space{Database: "shop", Plugin: "a"}
+		increment := func(values *kv.Store) error {
 			entry, err := values.Get(t.Context(), space, abi.KVKey{Key: "n"})
 			n, _ := strconv.Atoi(string(entry.Value))
 			if err == nil {
@@ -108,8 +107,9 @@ func TestVersionsLetWritersCountTogether(t *testing.T) {
 		}
 		var writers sync.WaitGroup
 		for range 8 {
+			node := open(t, catalog, kv.DefaultQuota, time.Now)
 			writers.Go(func() {
-				for err := increment(); err != nil; err = increment() {
+				for err := increment(node); err != nil; err = increment(node) {
 					if codeOf(err) != abi.CodeConflict {
 						t.Error(err)
 						return
@@ -118,14 +118,14 @@ func TestVersionsLetWritersCountTogether(t *testing.T) {
 			})
 		}
 		writers.Wait()
-		if entry, err := values.Get(t.Context(), space, abi.KVKey{Key: "n"}); err != nil || string(entry.Value) != "8" {
+		if entry, err := open(t, catalog, kv.DefaultQuota, time.Now).Get(t.Context(), space, abi.KVKey{Key: "n"}); err != nil || string(entry.Value) != "8" {
 			t.Errorf("the count is %s, %v", entry.Value, err)
 		}
 	})
 }
 
 func TestPagesAndBadInput(t *testing.T) {
-	values, space := open(t, storetest.SQLite, kv.DefaultQuota, time.Now), kv.Space{Database: "shop", Plugin: "a"}
+	values, space := open(t, storetest.SQLite.Catalog(t), kv.DefaultQuota, time.Now), kv.Space{Database: "shop", Plugin: "a"}
 	one := []byte("1")
 	for _, c := range []struct {
 		in   abi.KVSet

@@ -60,6 +60,10 @@ func (s *Store) replace(ctx context.Context, space Space, key string, put func(c
 	if err := checkKey(key); err != nil {
 		return before, err
 	}
+	if err := s.writing.Acquire(ctx, 1); err != nil {
+		return before, err
+	}
+	defer s.writing.Release(1)
 	err = s.db.RunInTx(ctx, nil, func(ctx context.Context, tx bun.Tx) error {
 		w := &write{tx: tx, usage: spaceRow{Space: space, Writes: 1}, now: s.now()}
 		_, err := tx.NewInsert().Model(&w.usage).On("CONFLICT (database, plugin) DO UPDATE").Set("writes = space.writes + 1").Returning("*").Exec(ctx)

@@ -136,8 +136,12 @@ func newRoutes(network Network, allowed identity.Networks) *routes {
 		if public(addr) || allowed.Contains(addr) {
 			return nil
 		}
+		shown := "ADDRESS" // what a name resolves to is not for a caller to learn
+		if host == addr.String() {
+			shown = host
+		}
 		return abi.Errorf(abi.CodeForbidden, "`%s` has a private, loopback or reserved address", host).
-			WithHint("the Administrator can allow it with `cellarer plugin network allow ADDRESS`")
+			WithHint("the Administrator can allow it with `cellarer plugin network allow %s`", shown)
 	}
 	inside := func(host string, addr netip.Addr) error {
 		if public(addr) {
