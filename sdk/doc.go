@@ -11,6 +11,6 @@
 // Every call starts from the state that init left, so a variable never carries
 // anything from one call to the next.
 //
-// The package and all below it, but for plugintest, import only the standard
-// library. docs/plugins-go.md is its manual.
+// The package and all below it import only the standard library.
+// docs/plugins-go.md is its manual.
 package sdk

@@ -14,6 +14,17 @@ import (
 // cacheLife is how long an entry that is not used is kept.
 const cacheLife = 30 * 24 * time.Hour
 
+// SharedCacheDir is an [Options.CacheDir] for hosts that last only for a test. It
+// outlives them, as Go's build cache does; it is empty if the user has no place
+// for one.
+func SharedCacheDir() string {
+	dir, err := os.UserCacheDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(dir, "cellarer", "test")
+}
+
 // cache keeps each module's rewritten and compiled forms in a folder of its
 // own, named by the module's digest.
 type cache struct{ dir string }

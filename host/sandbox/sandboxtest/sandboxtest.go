@@ -2,18 +2,17 @@
 package sandboxtest
 
 import (
-	"os"
-	"path/filepath"
 	"testing"
+
+	"cellarer/host/sandbox"
 )
 
-// CacheDir returns a folder for sandbox.Options.CacheDir that lasts from one
-// test run to the next, as Go's own build cache does.
+// CacheDir returns a folder for sandbox.Options.CacheDir, if possible one that
+// lasts from one test run to the next.
 func CacheDir(tb testing.TB) string {
 	tb.Helper()
-	dir, err := os.UserCacheDir()
-	if err != nil {
-		return tb.TempDir()
+	if dir := sandbox.SharedCacheDir(); dir != "" {
+		return dir
 	}
-	return filepath.Join(dir, "cellarer", "test")
+	return tb.TempDir()
 }
