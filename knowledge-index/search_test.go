@@ -60,7 +60,7 @@ var handbook = pages{
 		"## --force\nAsks nothing.\n## Sales force\nThe force is large.\n## tool why\nExplains.\n## tool list\nThe tool lists.",
 	"events.md": "# Events\n## Saving\nThe handler OnBeforeSave may refuse.\n## Opening\nThe handler OnAfterOpen reads package.json.\n## Servers\nStart an HTTPServer.",
 	"cs.md":     "# Příručka\n## Číslování\nČísla faktur přiděluje účetní.\n## Dovolená\nŽádost schvaluje vedoucí.",
-	"et.md":     "# Juhend\n## Õiguste pärimine\nAlamobjekt saab õigused.\n## Failid\nÜleslaadimine käib kahes osas.",
+	"et.md":     "# Juhend\n## Õiguste pärimine\nAlamobjekt saab õigused.\n## Failid\nÜleslaadimine käib kahes osas.\n## Näited\nKuidas ma saan alustada.",
 	"more.md":   "# More\n## ru\nНастройка сервера\n## zh\n如何创建数据库表\n## de\nDie Straße ist groß\n## pl\nŁódź\n## hi\nहिन्दी किताबें",
 }
 
@@ -81,6 +81,7 @@ func TestSearchFindsTheSectionFirst(t *testing.T) {
 		"erfuse":                                "Saving",
 		"kdo prideli cislo fakture":             "Číslování",
 		norm.NFD.String("žádosti"):              "Dovolená",
+		"kuidas ma saan faili lisada":           "Failid",
 		"oigusi":                                "Õiguste pärimine",
 		"uleslaadimise":                         "Failid",
 		"НАСТРОЙКИ":                             "ru",

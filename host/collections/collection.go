@@ -3,6 +3,7 @@ package collections
 import (
 	"regexp"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/uptrace/bun"
 
@@ -23,7 +24,9 @@ const (
 	Public  Audience = "public"
 )
 
-var namePattern = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]{0,63}$`)
+const maxNameLength = 64
+
+var namePattern = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]*$`)
 
 // Collection is a folder of documentation under a name.
 type Collection struct {
@@ -48,9 +51,9 @@ func (c Collection) check() error {
 	switch {
 	case c.Name == Manual:
 		return errManual
-	case !namePattern.MatchString(c.Name):
+	case !namePattern.MatchString(c.Name) || utf8.RuneCountInString(c.Name) > maxNameLength:
 		return abi.Errorf(abi.CodeInvalid, "%q cannot be a collection's name", c.Name).
-			WithHint("use up to 64 letters, digits and _ . -, starting with a letter or digit")
+			WithHint("use up to %d letters, digits and _ . -, starting with a letter or digit", maxNameLength)
 	case !slices.Contains([]Audience{Admins, Members, Public}, c.Audience):
 		return abi.Errorf(abi.CodeInvalid, "no audience `%s`", c.Audience).WithHint("use admins, members or public")
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"io/fs"
 	"os"
+	"runtime"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -65,14 +67,24 @@ func (f *follower) catchUp(ctx context.Context, progress func(done, total int)) 
 	}
 	f.latest = r
 	go func() {
-		defer close(r.done)
 		defer cancel()
 		f.run(ctx, r, progress)
 		if r.err != nil && ctx.Err() == nil && (previous == nil || previous.err == nil) {
 			f.options.Logger.WarnContext(ctx, "a collection cannot be indexed", "folder", f.folder, "error", r.err)
 		}
+		close(r.done)
+		if r.report.Indexed > 0 {
+			returnMemory()
+		}
 	}()
 	return r
+}
+
+// returnMemory hands back what indexing took, which an idle server would keep
+// for minutes. bleve's pools let go of it only in a second collection.
+func returnMemory() {
+	runtime.GC()
+	debug.FreeOSMemory()
 }
 
 func (f *follower) run(ctx context.Context, r *round, progress func(done, total int)) {

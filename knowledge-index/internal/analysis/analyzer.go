@@ -2,11 +2,8 @@ package analysis
 
 import (
 	"strings"
-	"sync"
 	"unicode/utf8"
 
-	bleve "github.com/blevesearch/bleve/v2/analysis"
-	"github.com/blevesearch/bleve/v2/analysis/lang/en"
 	"github.com/blevesearch/snowballstem"
 	"github.com/blevesearch/snowballstem/english"
 )
@@ -90,12 +87,6 @@ func termOf(token string) Term {
 	english.Stem(env)
 	return Term{Stem: env.Current(), Role: Word}
 }
-
-var stopWords = sync.OnceValue(func() bleve.TokenMap {
-	words := bleve.TokenMap{"can": true, "s": true}
-	_ = words.LoadBytes(en.EnglishStopWords) // Reading from memory cannot fail.
-	return words
-})
 
 // Encode writes terms in the form that Features reads.
 func Encode(terms []Term) []byte {
