@@ -3,6 +3,7 @@ package identity
 import (
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"cellarer/sdk/abi"
 )
@@ -10,12 +11,15 @@ import (
 var (
 	// A name may be an e-mail address. It holds no comma or colon, which lists
 	// of principals use.
-	namePattern = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_.@+-]{0,127}$`)
+	namePattern = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_.@+-]*$`)
 	// An attribute's key is what follows `$user.` in an expression.
 	attrPattern = regexp.MustCompile(`^[a-z_][a-z0-9_]{0,63}$`)
 )
 
-const maxAttrLength = 1024
+const (
+	maxNameLength = 128
+	maxAttrLength = 1024
+)
 
 // accountKey is the form in which names are compared, so that no two accounts
 // differ only in case. Going through upper case makes every pair of names that
@@ -23,9 +27,9 @@ const maxAttrLength = 1024
 func accountKey(name string) string { return strings.ToLower(strings.ToUpper(name)) }
 
 func checkName(kind, name string) error {
-	if !namePattern.MatchString(name) {
+	if utf8.RuneCountInString(name) > maxNameLength || !namePattern.MatchString(name) {
 		return abi.Errorf(abi.CodeInvalid, "%q cannot be a %s's name", name, kind).
-			WithHint("use up to 128 letters, digits and _ . @ + -, starting with a letter or digit")
+			WithHint("use up to %d letters, digits and _ . @ + -, starting with a letter or digit", maxNameLength)
 	}
 	return nil
 }

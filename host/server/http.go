@@ -58,7 +58,7 @@ func (s *Server) HTTP(opts HTTPOptions) (*HTTP, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &HTTP{server: s, sites: sites, publicURL: strings.TrimSuffix(opts.PublicURL, "/"), proxies: opts.Proxies, mcp: newMCPEndpoint(s.mcp)}
+	h := &HTTP{server: s, sites: sites, publicURL: strings.TrimSuffix(opts.PublicURL, "/"), proxies: opts.Proxies, mcp: newMCPEndpoint(s)}
 	h.stopping, h.stop = context.WithCancel(context.Background())
 	h.router = h.routes()
 	return h, nil

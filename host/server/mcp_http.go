@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/netip"
+	"strings"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -35,9 +36,9 @@ type introduction struct {
 	address               netip.Addr
 }
 
-func newMCPEndpoint(server *mcp.Server) *mcpEndpoint {
+func newMCPEndpoint(server *Server) *mcpEndpoint {
 	transport := func(plain bool) http.Handler {
-		return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{
+		return mcp.NewStreamableHTTPHandler(server.mcpServerFor, &mcp.StreamableHTTPOptions{
 			Stateless:                  true,
 			JSONResponse:               plain,
 			DisableLocalhostProtection: true, // it breaks behind a proxy: see sites
@@ -81,12 +82,13 @@ var acceptAll = []string{"*/*"}
 // transportFor chooses plain JSON, which is cheaper for both sides, unless the
 // request may want progress. The word in an argument only costs a stream.
 func (e *mcpEndpoint) transportFor(r *http.Request, body []byte) http.Handler {
-	if bytes.Contains(body, []byte(`"progressToken"`)) && r.Header.Get("Accept") != "application/json" {
-		return e.streaming
+	transport := e.plain
+	if bytes.Contains(body, []byte(`"progressToken"`)) && strings.Contains(strings.Join(r.Header["Accept"], ","), "text/event-stream") {
+		transport = e.streaming
 	}
 	// The SDK turns away a client that cannot take a stream even when it sends none.
 	r.Header["Accept"] = acceptAll
-	return e.plain
+	return transport
 }
 
 func isBatch(body []byte) (bool, error) {

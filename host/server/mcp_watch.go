@@ -27,9 +27,9 @@ func (s *Server) watchOverHTTP(ctx context.Context, m *message) (_ context.Conte
 	forget := context.AfterFunc(m.http.owner.stopping, cancel)
 	go func() {
 		defer cancel()
-		for view := m.view; pause(ctx); {
-			var err error
-			if view, err = s.announceChanges(ctx, m.session, m.request, view); errors.As(err, new(*identity.Refusal)) {
+		w := &watcher{s, m.request, m.view, subscribers(m.session)}
+		for pause(ctx) {
+			if errors.As(w.look(ctx), new(*identity.Refusal)) {
 				return
 			}
 		}
@@ -47,25 +47,55 @@ func pause(ctx context.Context) bool {
 	}
 }
 
-// announceChanges tells a client which of its lists differ from those in known,
-// and returns what it knows afterwards.
-func (s *Server) announceChanges(ctx context.Context, session *mcp.ServerSession, req identity.Request, known *registry.View) (*registry.View, error) {
-	caller, err := s.opts.Admission.Recheck(ctx, req)
+// The notifications of a changed list.
+const (
+	toolsChanged     = "notifications/tools/list_changed"
+	resourcesChanged = "notifications/resources/list_changed"
+	promptsChanged   = "notifications/prompts/list_changed"
+)
+
+// watcher knows what a client was last told.
+type watcher struct {
+	*Server
+	request identity.Request
+	known   *registry.View
+	notify  func(ctx context.Context, method string) error
+}
+
+// look tells the client which of its lists have changed.
+func (w *watcher) look(ctx context.Context) error {
+	caller, err := w.opts.Admission.Recheck(ctx, w.request)
 	if err != nil {
-		return known, err
+		return err
 	}
-	view, err := s.opts.Registry.View(ctx, caller)
-	if err != nil || view == known {
-		return known, err
+	view, err := w.opts.Registry.View(ctx, caller)
+	if err != nil || view == w.known {
+		return err
 	}
-	if !reflect.DeepEqual(listTools(view), listTools(known)) {
-		err = session.NotifyToolListChanged(ctx, nil)
+	for method, same := range map[string]bool{
+		toolsChanged:     reflect.DeepEqual(listTools(view), listTools(w.known)),
+		resourcesChanged: reflect.DeepEqual(view.Resources, w.known.Resources),
+		promptsChanged:   reflect.DeepEqual(view.Prompts, w.known.Prompts),
+	} {
+		if !same {
+			err = errors.Join(err, w.notify(ctx, method))
+		}
 	}
-	if !reflect.DeepEqual(view.Resources, known.Resources) {
-		err = errors.Join(err, session.NotifyResourceListChanged(ctx, nil))
+	w.known = view
+	return err
+}
+
+// subscribers notifies the subscriptions of a session, and so reaches no client
+// of a revision that has a handshake.
+func subscribers(session *mcp.ServerSession) func(context.Context, string) error {
+	return func(ctx context.Context, method string) error {
+		switch method {
+		case toolsChanged:
+			return session.NotifyToolListChanged(ctx, nil)
+		case resourcesChanged:
+			return session.NotifyResourceListChanged(ctx, nil)
+		default:
+			return session.NotifyPromptListChanged(ctx, nil)
+		}
 	}
-	if !reflect.DeepEqual(view.Prompts, known.Prompts) {
-		err = errors.Join(err, session.NotifyPromptListChanged(ctx, nil))
-	}
-	return view, err
 }

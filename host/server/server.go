@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"cellarer/host/audit"
@@ -37,6 +38,8 @@ type Server struct {
 	sealer *sealer
 	// mcp is shared by all callers. It has no tools of its own: see dispatch.
 	mcp *mcp.Server
+	// mirrors holds a server for each tool that has arguments mirrored in headers.
+	mirrors *lru.Cache[*registry.Tool, *mcp.Server]
 }
 
 // Open returns a server that is not yet listening.
@@ -48,5 +51,6 @@ func Open(ctx context.Context, opts Options) (*Server, error) {
 	opts.CallTimeout = cmp.Or(opts.CallTimeout, DefaultCallTimeout)
 	s := &Server{opts: opts, sealer: sealer}
 	s.mcp = s.newMCPServer()
-	return s, nil
+	s.mirrors, err = lru.New[*registry.Tool, *mcp.Server](maxMirrors)
+	return s, err
 }

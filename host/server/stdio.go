@@ -4,7 +4,7 @@ import (
 	"context"
 	"io"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"cellarer/host/identity"
 )
@@ -23,22 +23,22 @@ func (s *Server) ServeStdio(ctx context.Context, database, user string, in io.Re
 	}
 	ctx, cancel := context.WithCancel(context.WithValue(ctx, linkKey{}, &link{request: req}))
 	defer cancel()
-	session, err := s.mcp.Connect(ctx, &drainingTransport{&mcp.IOTransport{
-		Reader: io.NopCloser(in), Writer: keptOpen{out}, MaxLineLength: MaxRequestBytes,
-	}}, nil)
+	conn := newStdioConnection(in, out)
+	session, err := s.mcp.Connect(ctx, conn, nil)
 	if err != nil {
 		return err
 	}
+	w := &watcher{s, req, view, func(ctx context.Context, method string) error {
+		if params := session.InitializeParams(); params != nil && params.ProtocolVersion < handshakeless {
+			return conn.Write(ctx, &jsonrpc.Request{Method: method})
+		}
+		return subscribers(session)(ctx, method)
+	}}
 	go func() {
 		for pause(ctx) {
-			// A member who is refused now may be admitted again later.
-			view, _ = s.announceChanges(ctx, session, req, view)
+			_ = w.look(ctx) // a member who is refused now may be admitted again later
 		}
 		_ = session.Close() // Wait reports how it ended
 	}()
 	return session.Wait()
 }
-
-type keptOpen struct{ io.Writer }
-
-func (keptOpen) Close() error { return nil }
