@@ -9,16 +9,18 @@ import (
 )
 
 // The time to parse a paragraph can grow with its length times its markup
-// characters, and that for a line with the square of its nesting. These bounds
-// lie far above any prose and keep the worst page to about a second.
+// characters, and with the square of a line's nesting or of a page's link
+// definitions. These bounds lie far above any prose.
 const (
-	maxEffort  = 1_000_000_000
-	maxNesting = 64
+	maxEffort      = 1_000_000_000
+	maxNesting     = 64
+	maxDefinitions = 10_000
 )
 
 var (
 	errTooDense  = errors.New("has a paragraph with thousands of brackets or emphasis marks; put data in a code block")
 	errTooNested = errors.New("has quotes or lists nested more than 64 deep")
+	errTooLinked = errors.New("has more than 10,000 link definitions; split it into pages")
 
 	containerMarker = regexp.MustCompile(`^[ \t]*(>|[-+*][ \t]|\d{1,9}[.)][ \t])`)
 )
@@ -44,7 +46,11 @@ func checkDensity(root ast.Node, source []byte) error {
 	})
 }
 
-func checkNesting(source []byte) error {
+// checkLines takes a page that is not parsed yet.
+func checkLines(source []byte) error {
+	if bytes.Count(source, []byte("]:")) > maxDefinitions {
+		return errTooLinked
+	}
 	for line := range bytes.Lines(source) {
 		depth := 0
 		// A long line of "- - -" is a rule.

@@ -36,7 +36,7 @@ func (d dialect) parse(source string) (*Document, error) {
 // parseBlocks is the quick first look at a page, which refuses one that cut
 // would take too long for.
 func (d dialect) parseBlocks(source []byte) (ast.Node, error) {
-	if err := checkNesting(source); err != nil {
+	if err := checkLines(source); err != nil {
 		return nil, err
 	}
 	root := d.parser().Parse(text.NewReader(source))

@@ -80,6 +80,7 @@ func TestParseRefuses(t *testing.T) {
 		{"a.md", strings.Repeat("[a](", 50_000), "put data in a code block"},
 		{"a.html", strings.Repeat("[", 50_000), "put data in a code block"},
 		{"a.md", strings.Repeat("> - ", 50), "nested"},
+		{"a.md", strings.Repeat("[a]: b\n", 10_001), "link definitions"},
 		{"a.html", strings.Repeat("<div>", 5000), "unreadable HTML"},
 	} {
 		if _, err := Parse(c.path, []byte(c.source)); err == nil || !strings.Contains(err.Error(), c.want) {
