@@ -36,7 +36,7 @@ func showRelease(w io.Writer, release *registry.Release, signerName string) {
 	manifest := release.Manifest
 	showLine(w, "Plugin", "%s %s", manifest.Name, manifest.Version)
 	if manifest.Description != "" {
-		showLine(w, "About", "%.300s", manifest.Description)
+		showLine(w, "About", "%s", opening(manifest.Description))
 	}
 	if release.Digest != "" {
 		showLine(w, "Digest", "%s", release.Digest)
@@ -50,8 +50,7 @@ func showRelease(w io.Writer, release *registry.Release, signerName string) {
 		if tool.ReadOnly {
 			kind = "read-only"
 		}
-		summary, _, _ := strings.Cut(tool.Description, ". ")
-		showLine(w, "Tool", "%s (%s): %.100s", tool.Name, kind, summary)
+		showLine(w, "Tool", "%s (%s): %s", tool.Name, kind, opening(tool.Description))
 	}
 	for _, resource := range manifest.Resources {
 		showLine(w, "Resource", "%.200s", resource.URI+resource.URITemplate)
@@ -60,6 +59,14 @@ func showRelease(w io.Writer, release *registry.Release, signerName string) {
 		showLine(w, "Prompt", "%s", prompt.Name)
 	}
 	showCapabilities(w, "May", manifest.Capabilities)
+}
+
+// opening returns as much of a description as fits on a line or two.
+func opening(description string) string {
+	if short := fmt.Sprintf("%.140s", description); short != description {
+		return short + "…"
+	}
+	return description
 }
 
 func describeSigner(release *registry.Release, name string) string {

@@ -2,6 +2,7 @@ package registry
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
 
@@ -100,8 +101,11 @@ func (s *state) advance(t Target, rel *Release) error {
 	return s.checkNames(t.Plugin)
 }
 
-func saveRelease(ctx context.Context, tx bun.Tx, rel *Release, content []byte) error {
-	_, err := tx.NewInsert().Model(rel).On("CONFLICT (digest) DO UPDATE").Set("origin = excluded.origin").Exec(ctx)
+func saveRelease(ctx context.Context, tx bun.Tx, rel *Release, content []byte) (err error) {
+	if rel.ManifestJSON, err = json.Marshal(rel.Manifest); err != nil {
+		return err
+	}
+	_, err = tx.NewInsert().Model(rel).On("CONFLICT (digest) DO UPDATE").Set("origin = excluded.origin").Exec(ctx)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
 	"cellarer/host/registry"
 	"cellarer/host/signing"
 	"cellarer/host/store/storetest"
@@ -50,6 +53,17 @@ func TestABadPluginChangesNothing(t *testing.T) {
 	f.serves("report", "billing 1", "billing 1")
 	f.install("shop", script("post", "1", "", "send"))
 	f.serves("send", "post 1", "mail 1")
+}
+
+func TestAManifestIsKeptAsItWasChecked(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, engine storetest.Engine) {
+		f := newFixture(t, engine)
+		file := script("billing", "1", `description: "\0 \\u0000 '?' <é>", capabilities: {kv: []}`, "report")
+		f.install("", file)
+		if diff := cmp.Diff(must(f.Examine(t.Context(), file))(t).Manifest, must(f.Inspect(t.Context(), billing))(t).Manifest, cmpopts.EquateEmpty()); diff != "" {
+			t.Error(diff)
+		}
+	})
 }
 
 func TestOnlyAskingForMoreNeedsApproval(t *testing.T) {

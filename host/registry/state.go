@@ -2,6 +2,7 @@ package registry
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -103,6 +104,13 @@ func readReleases(ctx context.Context, db bun.IDB, digests []string) ([]Release,
 	var rows []Release
 	if err := db.NewSelect().Model(&rows).Where("digest IN (?)", bun.List(digests)).Scan(ctx); err != nil {
 		return nil, fmt.Errorf("reading the installed plugins: %w", err)
+	}
+	for i := range rows {
+		row := &rows[i]
+		if err := json.Unmarshal(row.ManifestJSON, &row.Manifest); err != nil {
+			return nil, fmt.Errorf("reading the manifest of %s: %w", row.FileName, err)
+		}
+		row.ManifestJSON = nil
 	}
 	return rows, nil
 }

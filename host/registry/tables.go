@@ -45,7 +45,9 @@ type Release struct {
 	Origin      string        `bun:",notnull" json:"origin,omitempty"`
 	Signer      signing.Key   `bun:",notnull" json:"signer,omitempty"`
 	InstalledAt time.Time     `bun:",notnull" json:"installed_at,omitzero"`
-	Manifest    *abi.Manifest `bun:"type:text,notnull" json:"manifest"`
+	Manifest    *abi.Manifest `bun:"-" json:"manifest"`
+	// ManifestJSON is bytes, because bun alters the escape of a NUL in JSON.
+	ManifestJSON []byte `bun:"manifest,notnull" json:"-"`
 	// UnusedSince is when the last install let go of it, in Unix seconds.
 	UnusedSince int64 `bun:",notnull" json:"-"`
 }
