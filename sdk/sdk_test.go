@@ -5,6 +5,7 @@ import (
 	"os"
 	"testing"
 
+	"cellarer/host/authoring"
 	"cellarer/host/authoring/authoringtest"
 	"cellarer/host/sandbox"
 	"cellarer/host/sandbox/sandboxtest"
@@ -41,6 +42,16 @@ func summarize(tb testing.TB) func() {
 }
 
 func TestATypedTool(t *testing.T) { summarize(t)() }
+
+func TestTheHelpersAgainstARealHost(t *testing.T) {
+	project, err := authoring.Open("testdata/helpers")
+	if err == nil {
+		err = project.Test(t.Context(), "", t.Output())
+	}
+	if err != nil {
+		t.Error(err)
+	}
+}
 
 func BenchmarkTypedTool(b *testing.B) {
 	call := summarize(b)

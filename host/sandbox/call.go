@@ -26,8 +26,10 @@ type call struct {
 	stack   [2]uint64
 
 	// resumed is when the call began, or last stopped waiting.
-	resumed          time.Time
-	hasSlot, hasTurn bool
+	resumed time.Time
+	// slot is the channel in which the call has an entry, if any.
+	slot    chan struct{}
+	hasTurn bool
 	// taken is this call's part of Module.taken.
 	taken int
 	// starved says that the module was refused memory.
@@ -65,9 +67,10 @@ func (c *call) admit(ctx context.Context) error {
 	if c.depth > 0 {
 		return nil
 	}
+	slots := c.module.slotsOf(c.request.Database)
 	select {
-	case c.module.slots <- struct{}{}:
-		c.hasSlot = true
+	case slots <- struct{}{}:
+		c.slot = slots
 		return nil
 	case <-ctx.Done():
 		return interrupted(ctx)
@@ -80,8 +83,8 @@ func (c *call) attach(in *instance) {
 
 func (c *call) end() {
 	c.giveTurn()
-	if c.hasSlot {
-		<-c.module.slots
+	if c.slot != nil {
+		<-c.slot
 	}
 	c.module.taken.Add(int64(-c.taken))
 	c.cancel()

@@ -7,6 +7,7 @@ import (
 
 	"cellarer/host/authoring/authoringtest"
 	"cellarer/host/sandbox"
+	"cellarer/host/sandbox/internal/wasmtest"
 	"cellarer/sdk/abi"
 )
 
@@ -63,11 +64,21 @@ func TestExtismPlugins(t *testing.T) {
 		wantError(t, err, abi.CodeLimit, "out of memory")
 		wantJSON(t, m, request("recycle", `{}`), `{}`)
 	})
+	t.Run("a module without a memory", func(t *testing.T) {
+		bare := wasmtest.Module{Functions: []wasmtest.Function{{Name: "run"}}, Sections: map[byte]string{5: "\x00", 11: "\x00"}}
+		wasm, err := sandbox.WithManifest(bare.Bytes(), []byte(tinyManifest))
+		check(t, err)
+		wantEqual(t, mustCall(t, load(t, box, wasm), request("run", `{}`)), sandbox.Result{})
+	})
 	t.Run("refusals at install", func(t *testing.T) {
 		_, err := box.Module(source(extismPlugin(t, "absent"))).Manifest(t.Context())
 		wantError(t, err, abi.CodeInvalid, "`absent`, but it exports no such function")
 		_, err = box.Module(source(authoringtest.Build(t, "testdata/extism"))).Manifest(t.Context())
 		wantError(t, err, abi.CodeInvalid, "--manifest")
+		twice, err := sandbox.WithManifest(forwarding(), []byte(tinyManifest))
+		check(t, err)
+		_, err = box.Module(source(twice)).Manifest(t.Context())
+		wantError(t, err, abi.CodeInvalid, "manifest of its own")
 		_, err = sandbox.WithManifest(nil, []byte(`{}`))
 		wantError(t, err, abi.CodeInvalid, "manifest is wrong")
 	})

@@ -34,9 +34,10 @@ type instance struct {
 // instantiate makes an instance in which no code has run.
 func (im *image) instantiate(ctx context.Context) (*instance, error) {
 	s, name := im.module.sandbox, im.module.source.Name
-	pages := im.program.compiled.ExportedMemories()[rewrite.MemoryExport].Min()
-	if pages == 0 || uint64(pages)*wasmPage > uint64(s.limits.Memory) {
-		return nil, abi.Errorf(abi.CodeLimit, "%s must start with between 64 KiB and %d MiB of memory", name, s.limits.Memory>>20)
+	declared := im.program.compiled.ExportedMemories()[rewrite.MemoryExport]
+	pages := declared.Min()
+	if most, _ := declared.Max(); most == 0 || uint64(pages)*wasmPage > uint64(s.limits.Memory) {
+		return nil, abi.Errorf(abi.CodeLimit, "%s must allow for some memory, and start with at most %d MiB of memory", name, s.limits.Memory>>20)
 	}
 	linear, err := s.allocator()(s.limits.Memory)
 	if err != nil {

@@ -14,7 +14,7 @@ type Limits struct {
 	Memory int
 	// Output is the most bytes that a call may return: 16 MiB.
 	Output int
-	// Calls is how many calls of one plugin run at once; more wait: 64.
+	// Calls is how many calls of one plugin run at once for one database: 64.
 	Calls int
 	// Loaded is how many plugins stay in memory while they are not in use: 32.
 	Loaded int

@@ -22,10 +22,13 @@ type convention interface {
 }
 
 func (p *program) convention() (convention, error) {
-	if p.exports(describeExport, ":i") && p.exports(callExport, "ii:i") {
+	ours, attached := p.exports(describeExport, ":i") && p.exports(callExport, "ii:i"), p.attachedManifest() != nil
+	switch {
+	case ours && attached:
+		return nil, errors.New("it has a manifest of its own, and so cannot be given another")
+	case ours:
 		return native{}, nil
-	}
-	if p.attachedManifest() != nil {
+	case attached:
 		return &extism{program: p}, nil
 	}
 	return nil, errors.New("it has no manifest: it must export " + describeExport + " and " + callExport +

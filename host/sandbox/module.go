@@ -3,6 +3,7 @@ package sandbox
 import (
 	"context"
 	"runtime"
+	"sync"
 	"sync/atomic"
 
 	"cellarer/sdk/abi"
@@ -32,6 +33,9 @@ type Request struct {
 
 	// The rest is optional.
 
+	// Database has slots of its own, so that one whose source hangs does not
+	// hold up the plugin's calls for the others.
+	Database string
 	// Caller is asked only if the module wants to know.
 	Caller   func() abi.Caller
 	Settings map[string]string
@@ -56,8 +60,9 @@ type Module struct {
 	sandbox *Sandbox
 	source  Source
 	image   *lazy[*image]
-	// slots has one entry for each call that is running.
-	slots chan struct{}
+	// slots holds a channel for each database, with one entry for each call
+	// that is running.
+	slots sync.Map
 	// turns has one entry for each long call that is computing. It has room
 	// for half of the processors, so that the rest serve other plugins.
 	turns chan struct{}
@@ -70,7 +75,6 @@ func (s *Sandbox) Module(source Source) *Module {
 	m := &Module{
 		sandbox: s,
 		source:  source,
-		slots:   make(chan struct{}, s.limits.Calls),
 		turns:   make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2)),
 	}
 	m.image = &lazy[*image]{background: s.background, open: m.load}
@@ -104,6 +108,14 @@ func (m *Module) Call(ctx context.Context, request *Request) (Result, error) {
 		return Result{}, err
 	}
 	return held.value.call(ctx, c)
+}
+
+func (m *Module) slotsOf(database string) chan struct{} {
+	slots, ok := m.slots.Load(database)
+	if !ok {
+		slots, _ = m.slots.LoadOrStore(database, make(chan struct{}, m.sandbox.limits.Calls))
+	}
+	return slots.(chan struct{})
 }
 
 // Release frees the plugin's memory once the calls in flight have ended. A

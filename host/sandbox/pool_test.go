@@ -36,7 +36,7 @@ func hold(t *testing.T, m *sandbox.Module, calls int) (release func()) {
 	return func() { close(proceed); done.Wait() }
 }
 
-func TestAFullPluginDelaysOnlyItsOwnCalls(t *testing.T) {
+func TestAFullPluginDelaysOnlyItsOwnCallsInThatDatabase(t *testing.T) {
 	box := newSandbox(t, sandbox.Limits{Calls: 2})
 	full, other := load(t, box, forwarding()), load(t, box, forwarding())
 	release := hold(t, full, 2)
@@ -45,6 +45,9 @@ func TestAFullPluginDelaysOnlyItsOwnCalls(t *testing.T) {
 	_, err := full.Call(ctx, request("run", `{}`))
 	wantError(t, err, abi.CodeTimeout, "time limit")
 	wantJSON(t, other, request("run", `{}`), `{}`)
+	elsewhere := request("run", `{}`)
+	elsewhere.Database = "another"
+	wantJSON(t, full, elsewhere, `{}`)
 	release()
 	wantJSON(t, full, request("run", `{}`), `{}`)
 }
@@ -100,6 +103,25 @@ func TestWhatIsIdleIsReleased(t *testing.T) {
 		wantEqual(t, [3]int{box.Loaded(), m.Idle(), kept.Idle()}, [3]int{1, 0, 1})
 		wantJSON(t, m, request("run", `{}`), `{}`)
 	})
+}
+
+func TestScriptsShareOneInterpreterWhileAnyIsLoaded(t *testing.T) {
+	var reads atomic.Int32
+	box := sandbox.New(sandbox.Options{JavaScript: func(context.Context) ([]byte, error) {
+		reads.Add(1)
+		return forwarding(), nil
+	}})
+	defer box.Close()
+	script := source(nil)
+	script.JavaScript = true
+	for round := range int32(2) {
+		for range 3 {
+			wantJSON(t, box.Module(script), request("run", `{}`), `{}`)
+			box.Sweep(time.Now().Add(time.Minute))
+		}
+		wantEqual(t, reads.Load(), round+1)
+		box.Sweep(time.Now().Add(time.Hour))
+	}
 }
 
 func TestTheLeastRecentlyUsedPluginsAreUnloaded(t *testing.T) {

@@ -24,12 +24,7 @@ const (
 // interpreter answers the host through the functions that runtime.js returns.
 type interpreter struct {
 	vm      *goja.Runtime
-	entries struct {
-		Load    func() error
-		Call    func(kind, index int32) error
-		Fail    func(message string) error
-		Outcome func() (guest.Handle, error)
-	}
+	entries *goja.Object
 }
 
 func newInterpreter() *interpreter {
@@ -37,32 +32,33 @@ func newInterpreter() *interpreter {
 	in.vm.SetMaxCallStackSize(maxCallDepth)
 	in.vm.SetParserOptions(parser.WithDisableSourceMaps)
 	setUp, _ := goja.AssertFunction(must(in.vm.RunScript(runtimeFile, runtimeSource)))
-	entries := must(setUp(goja.Undefined(), in.vm.ToValue(in.host()))).ToObject(in.vm)
-	for name, into := range map[string]any{
-		"load": &in.entries.Load, "call": &in.entries.Call, "fail": &in.entries.Fail, "outcome": &in.entries.Outcome,
-	} {
-		check(in.vm.ExportTo(entries.Get(name), into))
-	}
+	in.entries = must(setUp(goja.Undefined(), in.host())).ToObject(in.vm)
 	return in
 }
 
 // Describe implements [guest.Handler].
-func (in *interpreter) Describe() guest.Handle { return in.outcome(in.entries.Load()) }
+func (in *interpreter) Describe() guest.Handle { return in.answer("load") }
 
 // Call implements [guest.Handler].
 func (in *interpreter) Call(kind, index int32) guest.Handle {
-	return in.outcome(in.entries.Call(kind, index))
+	return in.answer("call", in.vm.ToValue(kind), in.vm.ToValue(index))
 }
 
-// outcome is asked for in a step of its own, because promises are settled only
-// once the script has returned. The one error that a script cannot catch
-// arrives here.
-func (in *interpreter) outcome(err error) guest.Handle {
+// answer asks for the outcome in a step of its own, because promises are
+// settled only once the script has returned. The one error that a script cannot
+// catch arrives here.
+func (in *interpreter) answer(entry string, args ...goja.Value) guest.Handle {
+	result, err := in.enter(entry, args...)
 	if overflow, ok := errors.AsType[*goja.StackOverflowError](err); ok {
-		err = in.entries.Fail("RangeError: too much recursion" + firstPlace(overflow.Stack()))
+		result, err = in.enter("fail", in.vm.ToValue("RangeError: too much recursion"+firstPlace(overflow.Stack())))
 	}
-	check(err)
-	return must(in.entries.Outcome())
+	must(result, err)
+	return guest.Handle(must(in.enter("outcome")).ToInteger())
+}
+
+func (in *interpreter) enter(entry string, args ...goja.Value) (goja.Value, error) {
+	function, _ := goja.AssertFunction(in.entries.Get(entry))
+	return function(goja.Undefined(), args...)
 }
 
 func firstPlace(stack []goja.StackFrame) string {
@@ -75,19 +71,23 @@ func firstPlace(stack []goja.StackFrame) string {
 }
 
 // host returns what runtime.js builds on.
-func (in *interpreter) host() map[string]any {
+func (in *interpreter) host() *goja.Object {
 	vm := in.vm
 	handle := func(call goja.FunctionCall, at int) guest.Handle { return guest.Handle(call.Argument(at).ToInteger()) }
 	text := func(call goja.FunctionCall, at int) string { return call.Argument(at).String() }
-	// These have the one signature that goja calls without reflection.
-	return map[string]any{
+	host := vm.NewObject()
+	// Those that every call uses have the signature that goja calls without reflection.
+	for name, function := range map[string]any{
 		"create": func(call goja.FunctionCall) goja.Value { return vm.ToValue(guest.Create([]byte(text(call, 0)))) },
-		"read":   func(call goja.FunctionCall) goja.Value { return vm.ToValue(guest.Read(handle(call, 0))) },
-		"call":   func(call goja.FunctionCall) goja.Value { return vm.ToValue(guest.Call(text(call, 0), handle(call, 1))) },
+		"read": func(call goja.FunctionCall) goja.Value {
+			return vm.ToValue(quoteLargeIntegers(guest.Read(handle(call, 0))))
+		},
+		"call": func(call goja.FunctionCall) goja.Value { return vm.ToValue(guest.Call(text(call, 0), handle(call, 1))) },
 		"drop": func(call goja.FunctionCall) goja.Value {
 			guest.Drop(handle(call, 0))
 			return goja.Undefined()
 		},
+		"exact":    quoteLargeIntegers,
 		"attach":   guest.Attach,
 		"ask":      guest.Ask,
 		"progress": guest.Progress,
@@ -98,7 +98,10 @@ func (in *interpreter) host() map[string]any {
 			return vm.NewArrayBuffer(data), err
 		},
 		"run": in.run,
+	} {
+		must(host, host.Set(name, function))
 	}
+	return host
 }
 
 // run runs a plugin's file in strict mode, and returns its syntax error if it
@@ -116,14 +119,10 @@ func (in *interpreter) run(name, source string) (string, error) {
 	return "", err
 }
 
-// check ends the call on a fault of the interpreter itself.
-func check(err error) {
+// must ends the call on a fault of the interpreter itself.
+func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)
 	}
-}
-
-func must[T any](value T, err error) T {
-	check(err)
 	return value
 }

@@ -36,10 +36,13 @@ func script(tb testing.TB, box *sandbox.Sandbox, source string) *sandbox.Module 
 	return m
 }
 
-// gate refuses one operation, and answers the others with what they were asked.
+// gate knows two operations, and answers the others with what they were asked.
 func gate(_ context.Context, operation string, args []byte) ([]byte, error) {
 	if operation == "refused" {
 		return nil, abi.Errorf(abi.CodeForbidden, "not yours").WithHint("ask an admin")
+	}
+	if operation == "large" {
+		return []byte(`{"id":-9007199254740993,"safe":9007199254740991,"text":"\"9007199254740993","x":[1e22,0.12345678901234568]}`), nil
 	}
 	return []byte(`{"status":200,"body":"[1]","operation":"` + operation + `","value":` + string(args) + `}`), nil
 }
@@ -87,11 +90,12 @@ func TestJavaScript(t *testing.T) {
 
 func testResults(t *testing.T, box *sandbox.Sandbox) {
 	for code, want := range map[string]string{
-		"({name}) => ({hello: `${name} 😀`})":          `{"hello":"Žofie 😀"}`,
-		`() => [1, 2]`:                                `{"result":[1,2]}`,
-		`() => []`:                                    `{"result":[]}`,
-		`() => ({id: 2n ** 63n})`:                     `{"id":"9223372036854775808"}`,
-		`async () => ({n: await Promise.resolve(1)})`: `{"n":1}`,
+		"({name}) => ({hello: `${name} 😀`})":                                             `{"hello":"Žofie 😀"}`,
+		`() => [1, 2]`:                                                                   `{"result":[1,2]}`,
+		`() => cellarer.call("large")`:                                                   `{"id":"-9007199254740993","safe":9007199254740991,"text":"\"9007199254740993","x":[1e+22,0.12345678901234568]}`,
+		`() => []`:                                                                       `{"result":[]}`,
+		`() => ({id: 2n ** 63n})`:                                                        `{"id":"9223372036854775808"}`,
+		`async () => ({n: await Promise.resolve(1)})`:                                    `{"n":1}`,
 		`() => ({u: cellarer.caller.user, s: cellarer.settings})`:                        `{"u":"jane","s":{"region":"eu"}}`,
 		`(args) => cellarer.call("get_entity", args).value`:                              `{"name":"Žofie"}`,
 		`() => cellarer.kv.get("k")`:                                                     `{"key":"k"}`,

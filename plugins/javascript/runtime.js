@@ -4,7 +4,8 @@
 /**
  * @typedef {object} Host
  * @property {(text: string) => number} create
- * @property {(handle: number) => string} read
+ * @property {(handle: number) => string} read The JSON, made exact.
+ * @property {(json: string) => string} exact Puts quotes round the integers that JavaScript would round.
  * @property {(handle: number) => void} drop
  * @property {(operation: string, args: number) => number} call
  * @property {(content: number) => void} attach
@@ -34,7 +35,7 @@
 
   /** An error whose code and hint reach the caller. */
   class CellarerError extends Error {
-    /** @param {string} code @param {string} message @param {string} [hint] */
+    /** @param {cellarer.Code} code @param {string} message @param {string} [hint] */
     constructor(code, message, hint) {
       super(message);
       this.name = "CellarerError";
@@ -45,8 +46,9 @@
 
   /** Text, an image, a sound or a file. */
   class Content {
-    /** @param {object} fields */
+    /** @param {cellarer.Content & Record<string, unknown>} fields */
     constructor(fields) {
+      this.type = fields.type;
       Object.assign(this, fields);
     }
   }
@@ -123,12 +125,13 @@
   function http({ json, ...request }) {
     if (json !== undefined) {
       request.method ??= "POST";
-      request.headers = { "content-type": "application/json", ...request.headers };
+      const typed = Object.keys(request.headers ?? {}).some((name) => name.toLowerCase() === "content-type");
+      if (!typed) request.headers = { ...request.headers, "content-type": "application/json" };
       request.body = toJSON(json);
     }
     const response = call("http_request", request);
     response.ok = response.status >= 200 && response.status < 300;
-    response.json = () => parse(response.body);
+    response.json = () => parse(host.exact(response.body));
     return response;
   }
 
@@ -223,8 +226,20 @@
     }
   }
 
+  /** Does before the snapshot what the interpreter puts off until first use. */
+  function warmUp() {
+    for (const builtIn of [Object, Array, String, Number, Map, Set, Date, RegExp, Promise, Error, Math, JSON]) {
+      for (const object of [builtIn, Reflect.get(builtIn, "prototype") ?? {}]) {
+        for (const key of Reflect.ownKeys(object)) Reflect.getOwnPropertyDescriptor(object, key);
+      }
+    }
+    const sample = take(give({ list: [1, 1.5, "é", true, null, { text: "a" }] }));
+    succeed(KIND.tool, { ...sample, lines: [...sample.list].map((item) => `${item}`).sort() });
+  }
+
   return {
     load() {
+      warmUp();
       const script = take(HANDLE.input);
       file = script.name;
       try {

@@ -3,6 +3,9 @@ package rewrite_test
 import (
 	"context"
 	"errors"
+	"fmt"
+	"hash/crc32"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -163,6 +166,18 @@ func TestStackTracesKeepTheirNames(t *testing.T) {
 	}
 }
 
+// Caches hold rewritten modules by their Version, and would go on serving the
+// output of an older rewrite.
+func TestTheVersionChangesWithTheOutput(t *testing.T) {
+	digest := crc32.NewIEEE()
+	for _, code := range slices.Sorted(maps.Keys(programs)) {
+		digest.Write(rewritten(t, around(code).Bytes()))
+	}
+	if got, want := fmt.Sprintf("%s %x", rewrite.Version, digest.Sum32()), "2 785369cd"; got != want {
+		t.Errorf("got %q, want %q: raise the version, and note both here", got, want)
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	code := func(code string) []byte { return around(code).Bytes() }
 	for _, c := range []struct {
@@ -188,7 +203,7 @@ func TestRefusals(t *testing.T) {
 		{"code after the end", code("\x0b\x01"), "stray bytes"},
 		{"a block without an end", code("\x02\x40"), "no end"},
 		{"a second memory", code("\x28\x42\x01\x00"), "alignment 66"},
-		{"no memory", with(5, vector()), "0 memories"},
+		{"two memories", with(5, vector("\x00\x01", "\x00\x01")), "2 memories"},
 		{"a shared memory", with(5, vector("\x03\x01\x01")), "shared"},
 		{"a huge table", with(4, vector("\x70\x00"+wasmtest.Uint(1<<30))), "table entries"},
 		{"a global reference", with(6, vector("\x70\x01\xd0\x70\x0b")), "no number"},
@@ -199,8 +214,8 @@ func TestRefusals(t *testing.T) {
 		{"a tag section", with(13, vector()), "unknown kind 13"},
 		{"a repeated section", append(code(number(0)), 5, 1, 0), "two sections"},
 		{"missing bodies", with(10, vector()), "declares 3 functions and defines 0"},
-		{"a false count", with(1, wasmtest.Uint(1<<31)), "cut short"},
-		{"countless locals", with(10, vector(wasmtest.Sized(vector(wasmtest.Uint(1<<31)+i32)+"\x0b"), "\x00", "\x00")), "too many locals"},
+		{"a false count", with(1, wasmtest.Uint(1<<30)), "cut short"},
+		{"countless locals", with(10, vector(wasmtest.Sized(vector(wasmtest.Uint(1<<30)+i32)+"\x0b"), "\x00", "\x00")), "too many locals"},
 	} {
 		if _, err := rewrite.Module(c.wasm); err == nil || !strings.Contains(err.Error(), c.words) {
 			t.Errorf("%s: got %v, want %q", c.name, err, c.words)

@@ -125,10 +125,14 @@ func (*module) tableSection(r *reader) []byte {
 	return section
 }
 
+// memorySection gives a module without a memory an empty one, so that the host
+// treats all alike.
 func (*module) memorySection(r *reader) []byte {
 	section := r.data
-	if count := r.each(func() { limits(r) }); count != 1 {
-		r.failf("it has %d memories, not one", count)
+	if count := r.each(func() { limits(r) }); count == 0 {
+		return []byte{1, 0, 0}
+	} else if count > 1 {
+		r.failf("it has %d memories", count)
 	}
 	return section
 }
