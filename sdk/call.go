@@ -112,12 +112,20 @@ func (c *Call) fail(err error) abi.Handle {
 		return -toHost(&abi.Error{Code: abi.CodePlugin, Message: err.Error()})
 	}
 	if wrapped := err.Error() != failure.Error(); wrapped {
-		return -toHost(&abi.Error{Code: failure.Code, Message: err.Error()})
+		whole := *failure
+		whole.Message, whole.Hint = err.Error(), ""
+		return -toHost(&whole)
 	}
-	if errors.Is(err, c.refusal) && *failure == fromHost[abi.Error](c.refusalHandle) {
+	if errors.Is(err, c.refusal) && unchanged(failure, c.refusalHandle) {
 		return c.refusalHandle
 	}
 	return -toHost(failure)
+}
+
+// unchanged reports whether the plugin has left an error as the host worded it.
+func unchanged(failure *abi.Error, handle abi.Handle) bool {
+	original := fromHost[abi.Error](handle)
+	return failure.Code == original.Code && failure.Error() == original.Error()
 }
 
 // fromHost decodes what the host wrote by the contract, which cannot fail.

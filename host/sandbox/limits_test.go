@@ -91,6 +91,14 @@ func TestCodeThatNeverCallsTheHostIsStopped(t *testing.T) {
 	}
 }
 
+func TestAnErrorCountsAsOutput(t *testing.T) {
+	m := load(t, newSandbox(t, sandbox.Limits{Output: 1 << 10}), tiny(wasmtest.Const(-abi.HandleInput)).Bytes())
+	_, err := m.Call(t.Context(), request("run", `{"code":"no such code","message":"short"}`))
+	wantError(t, err, abi.CodePlugin, "short")
+	_, err = m.Call(t.Context(), request("run", `{"message":"long","change_id":"`+strings.Repeat("x", 1<<10)+`"}`))
+	wantError(t, err, abi.CodeLimit, "larger than 1 KiB")
+}
+
 func TestACancelledCallEnds(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	r := request("spin", `{}`)
@@ -134,8 +142,8 @@ func TestTheLog(t *testing.T) {
 	if log := logOf("flood_log", `{}`); len(log) > 65<<10 || !strings.HasSuffix(log, "left out)\n") {
 		t.Errorf("a flood left %d bytes", len(log))
 	}
-	if log := logOf("panic", `{}`); !strings.Contains(log, "panic: the shelf is empty") || !strings.Contains(log, "probe/main.go:") {
-		t.Errorf("a panic left no trace with a line:\n%s", log)
+	if log := logOf("panic", `{}`); !strings.Contains(log, "panic: the shelf is empty") || !strings.Contains(log, "probe/main.go:") || strings.Contains(log, ".$") {
+		t.Errorf("a panic left no trace with a line, or one with numbers:\n%s", log)
 	}
 }
 

@@ -37,7 +37,12 @@ func (w *logWriter) writeLine(line []byte) {
 }
 
 // trace adds the stack trace of a trap, even if the module has filled its log.
+// A module without names, as Go's are, prints a better one itself: after that,
+// a list of function numbers would only be in the way.
 func (w *logWriter) trace(text string) {
+	if cause, _, numbered := strings.Cut(text, "\nwasm stack trace:\n\t.$"); numbered && w.written > 0 {
+		text = cause
+	}
 	w.flush()
 	w.written = 0
 	w.writeLine([]byte(text))

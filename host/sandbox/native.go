@@ -54,6 +54,9 @@ func (c *call) returned(h abi.Handle) (buffer, error) {
 	case b.cause != nil:
 		return b, b.cause
 	case h < 0:
+		if err := c.produce(len(b.data)); err != nil {
+			return b, err
+		}
 		return b, parseError(b.data)
 	}
 	return b, nil
