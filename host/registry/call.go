@@ -163,7 +163,7 @@ func (r *Registry) run(ctx context.Context, from *source, call *gate.Call, reque
 		return sandbox.Result{}, abi.Errorf(abi.CodeUnavailable, "the plugin `%s` has no value for its setting `%s`", call.Plugin, from.unset[0]).
 			WithHint("the Administrator gives it one with `cellarer plugin set %s %s=VALUE --db %s`", call.Plugin, from.unset[0], caller.Database)
 	}
-	request.Name, request.Settings = call.Tool, from.settings
+	request.Name, request.Database, request.Settings = call.Tool, caller.Database, from.settings
 	request.Gate = func(ctx context.Context, op string, args []byte) ([]byte, error) {
 		return r.opts.Gate.Do(ctx, call, op, args)
 	}
