@@ -3,6 +3,7 @@ package authoringtest
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"testing"
 
@@ -22,5 +23,5 @@ func Build(tb testing.TB, dir string) []byte {
 	if err != nil {
 		tb.Fatal(err)
 	}
-	return wasm[:len(wasm):len(wasm)]
+	return slices.Clip(wasm)
 }
