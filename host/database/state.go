@@ -3,6 +3,8 @@ package database
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
+	"encoding/json"
 	"errors"
 	"strings"
 
@@ -33,9 +35,17 @@ const (
 type storedPolicy struct {
 	bun.BaseModel `bun:"table:_cellarer_policy"`
 
-	Owner   string        `bun:",pk"`
-	Version int64         `bun:",notnull"`
-	Policy  rights.Policy `bun:"type:text,notnull"`
+	Owner   string     `bun:",pk"`
+	Version int64      `bun:",notnull"`
+	Policy  policyText `bun:"type:text,notnull"`
+}
+
+// policyText is stored as JSON. Bun's own encoding alters text that spells \u0000.
+type policyText struct{ rights.Policy }
+
+func (p policyText) Value() (driver.Value, error) {
+	text, err := json.Marshal(p)
+	return string(text), err
 }
 
 var policySteps = []store.Step{store.CreateTables((*storedPolicy)(nil))}
@@ -50,9 +60,9 @@ func migrateState(ctx context.Context, db *bun.DB) error {
 // createState is plain SQL because these tables are written on the hot path,
 // where their exact layout and indexes matter.
 func createState(ctx context.Context, tx bun.Tx) error {
-	words := strings.NewReplacer("SERIAL", "INTEGER", "BYTES", "BLOB", "CLUSTERED", "WITHOUT ROWID")
+	words := strings.NewReplacer("SERIAL", "INTEGER", "BYTES", "BLOB", "CLUSTERED", "WITHOUT ROWID", "UNPLACED", "WHERE position IS NOT NULL")
 	if tx.Dialect().Name() == dialect.PG {
-		words = strings.NewReplacer("SERIAL", "BIGINT GENERATED ALWAYS AS IDENTITY", "BYTES", "BYTEA", "CLUSTERED", "")
+		words = strings.NewReplacer("SERIAL", "BIGINT GENERATED ALWAYS AS IDENTITY", "BYTES", "BYTEA", "CLUSTERED", "", "UNPLACED", "")
 	}
 	if _, err := tx.NewInsert().Model(&storedPolicy{}).On("CONFLICT DO NOTHING").Exec(ctx); err != nil {
 		return err
@@ -65,15 +75,15 @@ func createState(ctx context.Context, tx bun.Tx) error {
 			mime_type TEXT NOT NULL, size BIGINT NOT NULL, at BIGINT NOT NULL, actor TEXT NOT NULL, content BYTES NOT NULL);
 		CREATE UNIQUE INDEX _cellarer_attachments_entity ON _cellarer_attachments (type, entity, name);
 		CREATE TABLE _cellarer_changes (serial SERIAL PRIMARY KEY, id TEXT NOT NULL, position BIGINT, at BIGINT NOT NULL,
-			actor TEXT NOT NULL, client TEXT NOT NULL, tool TEXT NOT NULL, undoes TEXT);
+			actor TEXT NOT NULL, client TEXT NOT NULL, tool TEXT NOT NULL, undoes TEXT, partial INTEGER NOT NULL);
 		CREATE UNIQUE INDEX _cellarer_changes_id ON _cellarer_changes (id);
-		CREATE INDEX _cellarer_changes_position ON _cellarer_changes (position);
+		CREATE INDEX _cellarer_changes_position ON _cellarer_changes (position) UNPLACED;
 		CREATE TABLE _cellarer_history (change TEXT NOT NULL, step INTEGER NOT NULL, subject TEXT NOT NULL, op TEXT NOT NULL,
 			type TEXT NOT NULL, entity TEXT NOT NULL, locator TEXT NOT NULL, before TEXT, after TEXT, PRIMARY KEY (change, step));
 		CREATE INDEX _cellarer_history_entity ON _cellarer_history (type, entity);
 		CREATE TABLE _cellarer_receipts (actor TEXT NOT NULL, key TEXT NOT NULL, at BIGINT NOT NULL, request TEXT NOT NULL, result TEXT,
 			PRIMARY KEY (actor, key));
-		CREATE INDEX _cellarer_receipts_at ON _cellarer_receipts (at)`))
+		CREATE INDEX _cellarer_receipts_at ON _cellarer_receipts (actor, at)`))
 	return err
 }
 
@@ -110,7 +120,7 @@ func (d *Database) readPolicy(ctx context.Context) (*rights.Policy, []rights.Sha
 	if d.record.Writable {
 		err = d.source.Bun().NewRaw("SELECT DISTINCT type, who, level FROM "+rights.SharesTable+" ORDER BY 1, 2, 3").Scan(ctx, &shares)
 	}
-	return &stored.Policy, shares, err
+	return &stored.Policy.Policy, shares, err
 }
 
 // editPolicy changes the policy in a transaction. The database must be connected.
@@ -123,7 +133,7 @@ func (d *Database) editPolicy(ctx context.Context, edit func(*rights.Policy) err
 		if _, err := tx.NewUpdate().Model(stored).Set("version = version + 1").WherePK().Returning("*").Exec(ctx); err != nil {
 			return err
 		}
-		if err := edit(&stored.Policy); err != nil {
+		if err := edit(&stored.Policy.Policy); err != nil {
 			return err
 		}
 		_, err := tx.NewUpdate().Model(stored).Column("policy").WherePK().Exec(ctx)

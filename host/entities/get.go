@@ -104,7 +104,7 @@ func (g *getter) result() []byte {
 			whole = g.cells[:g.shown]
 		}
 		text = expr.AppendString(append(text, `,"_version":`...), version(whole))
-		text = expr.AppendString(append(text, `,"_sharing":`...), sharingOf(rest[0]))
+		text = expr.AppendString(append(text, `,"_sharing":`...), sharingOf(rest[0].Text))
 	}
 	text = append(append(append(text, `},"labels":{`...), labels...), `},"attachments":[`...)
 	result := page{text: append(text, g.attachments...), cut: cut}

@@ -125,14 +125,25 @@ func (p projection) appendWithin(text []byte, cells []value.Value, room int) ([]
 	text, _ = p.appendMembers(text, cells)
 	cut := false
 	for longest := room; len(text)-start > room && longest > 16; longest = longest * 3 / 4 {
-		shortened := slices.Clone(cells)
+		short := make([]value.Value, len(cells))
 		for i, cell := range cells {
-			if whole := richtext.Describe(cell.Text); cell.Class == value.ClassText && len(whole) > longest {
-				kept := strings.ToValidUTF8(whole[:longest], "")
-				shortened[i].Text, cut = kept+"[[… "+strconv.Itoa(utf8.RuneCountInString(whole[len(kept):]))+cutMark, true
-			}
+			short[i] = shortened(cell, longest)
 		}
-		text, _ = p.appendMembers(text[:start], shortened)
+		text, _ = p.appendMembers(text[:start], short)
+		cut = true
 	}
 	return text, cut
+}
+
+// shortened cuts a text that, without its images, is longer than so many bytes.
+func shortened(cell value.Value, longest int) value.Value {
+	if cell.Class != value.ClassText || len(cell.Text) <= longest {
+		return cell
+	}
+	whole := richtext.Describe(cell.Text)
+	if len(whole) <= longest {
+		return cell
+	}
+	kept := strings.ToValidUTF8(whole[:longest], "")
+	return value.Text(kept + "[[… " + strconv.Itoa(utf8.RuneCountInString(whole[len(kept):])) + cutMark)
 }

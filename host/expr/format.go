@@ -5,7 +5,6 @@ import (
 	"encoding/hex"
 	standard "encoding/json"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 
 	"cellarer/host/model"
 	"cellarer/host/richtext"
+	"cellarer/host/store"
 	"cellarer/host/value"
 )
 
@@ -29,7 +29,7 @@ type Format struct {
 
 // FormatOf returns the format of a property's stored values.
 func FormatOf(p *model.Property) Format {
-	return Format{Type: p.Type, identifies: p.Reference != nil || slices.Contains(p.Owner.Key, p)}
+	return Format{Type: p.Type, identifies: p.Identifies()}
 }
 
 // AppendString appends text as a JSON string.
@@ -50,7 +50,7 @@ func (f Format) Append(text []byte, v value.Value) []byte {
 		}
 	case kind.IsTime():
 		if moment, ok := v.Moment(); ok {
-			if kind == model.Date && moment.Date() == moment.Micros+int64(moment.Offset)*1_000_000 {
+			if kind == model.Date && moment.IsMidnight() {
 				moment.HasClock = false
 			}
 			return append(moment.AppendISO(append(text, '"')), '"')
@@ -136,26 +136,26 @@ func (f Format) appendReal(text []byte, x float64) []byte {
 	return strconv.AppendFloat(text, x+0, 'f', -1, 64) // adding zero turns -0 into 0
 }
 
-// appendList reads a JSON array of texts, or of such arrays.
+// appendList reads an array as PostgreSQL spells it.
 func (f Format) appendList(text []byte, list string) []byte {
-	var items []json.RawMessage
-	if json.Unmarshal([]byte(list), &items) != nil {
+	items, sizes, ok := store.ParseList(list)
+	if !ok {
 		return AppendString(text, list)
 	}
-	single := f
-	single.Type.List = false
+	f.Type.List = false
+	return f.appendItems(text, items, sizes)
+}
+
+func (f Format) appendItems(text []byte, items []value.Value, sizes []int) []byte {
 	text = append(text, '[')
-	for i, item := range items {
+	for i := 0; len(sizes) > 0 && i < sizes[0]; i++ {
 		if i > 0 {
 			text = append(text, ',')
 		}
-		switch item[0] {
-		case '[':
-			text = f.appendList(text, string(item))
-		case '"':
-			text = single.Append(text, value.Text(string(json.Unescape(item))))
-		default:
-			text = append(text, "null"...)
+		if width := len(items) / sizes[0]; len(sizes) > 1 {
+			text = f.appendItems(text, items[i*width:][:width], sizes[1:])
+		} else {
+			text = f.Append(text, items[i])
 		}
 	}
 	return append(text, ']')

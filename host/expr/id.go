@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"encoding/hex"
 	"encoding/json"
 	"strings"
 
@@ -50,17 +51,25 @@ func (r *Row) IDText() string {
 	return "(" + strings.Join(parts, " || ',' || ") + ")"
 }
 
+// HasValue returns the condition that a property has a value, given as it would be stored.
+func (r *Row) HasValue(p *model.Property, v value.Value) string {
+	text := v.String()
+	if moment, ok := v.Moment(); ok && p.Type.Kind.IsTime() {
+		text = moment.ISO()
+	} else if v.Class == value.ClassBlob {
+		text = hex.EncodeToString([]byte(v.Text))
+	}
+	if p.Type.List {
+		return r.Query.invalid("", "`%s` is a list, and cannot be matched on", p.Name).sql
+	}
+	return r.Query.keyEquals(r.Term(p), text)
+}
+
 // HasID returns the condition that the row is the entity with this id. An id
 // that the key could not hold matches nothing.
 func (r *Row) HasID(id any) string {
 	q := r.Query
-	text, ok := id.(string)
-	if number, isNumber := id.(json.Number); isNumber {
-		text, ok = string(number), true
-	}
-	if !ok {
-		return q.Fail(abi.Errorf(abi.CodeInvalid, "an id is a number or a string").WithHint("give it as `_id` has it")).sql
-	}
+	text := q.spellID(id)
 	key, parts := r.Type.Key, []string{text}
 	if len(key) == 0 {
 		return q.keyEquals(r.ID(), text)
@@ -104,4 +113,29 @@ func (r *Row) Caption() Term {
 		parts = append(parts, "coalesce("+r.Query.asText(r.Term(p)).sql+", '')")
 	}
 	return Term{Type: textType, sql: "substr(trim(" + join(parts, " || ' ' || ", "''") + "), 1, 200)"}
+}
+
+func (q *Query) spellID(id any) string {
+	switch id := id.(type) {
+	case string:
+		return id
+	case json.Number:
+		return string(id)
+	}
+	q.Fail(abi.Errorf(abi.CodeInvalid, "an id is a number or a string").WithHint("give it as `_id` has it"))
+	return ""
+}
+
+// IDAsText returns SQL for what [Row.IDText] gives for the entity with this id, which need not exist.
+func (q *Query) IDAsText(t *model.EntityType, id any) string {
+	text := q.spellID(id)
+	if uuid, ok := value.Text(text).UUID(); ok && len(t.Key) == 1 {
+		switch t.Key[0].Type.Kind {
+		case model.UUID:
+			text = uuid.String()
+		case model.Binary:
+			text = hex.EncodeToString(uuid[:])
+		}
+	}
+	return q.Text(text)
 }

@@ -31,7 +31,7 @@ func (o *Order) By(t Term, e *Expression) {
 	if e != nil {
 		key.descending, key.nullsFirst = e.Descending, e.NullsFirst
 	}
-	if p := t.property; t.bare && !o.query.postgres && t.is(model.Integer) && (p.Reference != nil || slices.Contains(p.Owner.Key, p)) {
+	if t.bare && !o.query.postgres && t.is(model.Integer) && t.property.Identifies() {
 		key.sql = t.stored // keys are sorted by their index
 	}
 	o.keys = append(o.keys, key)

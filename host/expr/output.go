@@ -1,6 +1,10 @@
 package expr
 
 import (
+	"encoding/base64"
+
+	"github.com/segmentio/encoding/json"
+
 	"cellarer/host/model"
 	"cellarer/host/value"
 )
@@ -27,8 +31,8 @@ func (q *Query) Output(name string, t Term) Output {
 	}
 	switch {
 	case t.Type.List:
-		sql = "to_json(" + sql + "::text[])"
-	case t.is(model.Binary) && !format.identifies:
+		sql += "::text[]"
+	case t.is(model.Binary) && !format.identifies && !q.context.Whole:
 		format.sizeOnly = true
 		sql = q.Pick("CASE typeof("+sql+") WHEN 'blob' THEN length("+sql+") ELSE cl_text("+sql+") END", "octet_length("+sql+")")
 	case q.postgres && t.stored != "" && t.property.Foreign:
@@ -72,4 +76,26 @@ func (o *Output) Append(text []byte, cells []value.Value) ([]byte, []value.Value
 		return AppendString(text, Mask), cells[2:]
 	}
 	return o.format.Append(text, cells[0]), cells[len(o.Columns):]
+}
+
+// Plain returns the output's value for a file, with nothing left out: nil, a
+// bool, a json.Number or a string. Binary is base64; lists and documents are JSON.
+func (o *Output) Plain(cells []value.Value) (any, []value.Value) {
+	cell, kind := cells[0], o.format.Type.Kind
+	text, rest := o.Append(nil, cells)
+	switch {
+	case string(text) == "null" && cell.IsNull():
+		return nil, rest
+	case cell.Class == value.ClassBlob && text[0] == '{':
+		return base64.StdEncoding.EncodeToString([]byte(cell.Text)), rest
+	case cell.Class == value.ClassText && !o.format.Type.List && (kind == model.Text || kind == model.Any || kind == model.JSON):
+		return cell.Text, rest
+	case text[0] == '"':
+		return string(json.Unescape(text)), rest
+	case text[0] == '[':
+		return string(text), rest
+	case text[0] == 't' || text[0] == 'f':
+		return text[0] == 't', rest
+	}
+	return json.Number(text), rest
 }

@@ -92,10 +92,15 @@ func (q *Query) member(document Term, keys []string) Term {
 		}
 		return Term{Type: textType, sql: "(" + sql + " #>> '{}')"}
 	}
+	d, p := "CASE WHEN json_valid("+document.sql+") THEN "+document.sql+" END", q.Bind(value.Text(JSONPath(keys...)))
+	return Term{Type: textType, sql: "CASE json_type(" + d + ", " + p + ") WHEN 'text' THEN " + d + " ->> " + p + " WHEN 'null' THEN NULL ELSE " + d + " -> " + p + " END"}
+}
+
+// JSONPath returns the path by which SQLite finds a member of a JSON document.
+func JSONPath(keys ...string) string {
 	path := "$"
 	for _, key := range keys {
 		path += `."` + strings.NewReplacer(`\`, `\\`, `"`, `\u0022`).Replace(key) + `"`
 	}
-	d, p := "CASE WHEN json_valid("+document.sql+") THEN "+document.sql+" END", q.Bind(value.Text(path))
-	return Term{Type: textType, sql: "CASE json_type(" + d + ", " + p + ") WHEN 'text' THEN " + d + " ->> " + p + " WHEN 'null' THEN NULL ELSE " + d + " -> " + p + " END"}
+	return path
 }

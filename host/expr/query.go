@@ -31,6 +31,8 @@ type Context struct {
 	// User gives $user.KEY. It is nil where a rule is only checked, for no user.
 	User func(key string) (string, bool)
 	Now  time.Time
+	// Whole makes outputs select binary values, not just their sizes.
+	Whole bool
 }
 
 // Query compiles the expressions of one call. It keeps its first error and
@@ -89,6 +91,9 @@ func (q *Query) within(e *Expression, compile func() Term) Term {
 	q.current, q.at = e, 0
 	return compile()
 }
+
+// Postgres reports whether the query is for PostgreSQL.
+func (q *Query) Postgres() bool { return q.postgres }
 
 // Pick returns the SQL for the query's dialect.
 func (q *Query) Pick(sqlite, postgres string) string {

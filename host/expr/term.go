@@ -112,6 +112,9 @@ func (q *Query) text(text string) Term {
 	return q.constant(textType, value.Text(strings.ToValidUTF8(text, "\uFFFD")))
 }
 
+// Spelled returns SQL for a term's value as text, as results would spell it.
+func (q *Query) Spelled(t Term) string { return q.as(t, model.Text).sql }
+
 // Text returns SQL for a text, with its type.
 func (q *Query) Text(text string) string { return q.text(text).sql }
 

@@ -19,6 +19,13 @@ func DataOperations(service *entities.Service) []Operation {
 		data("get_entity", abi.DataRead, service.Get),
 		data("aggregate_entities", abi.DataRead, service.Aggregate),
 		data("explain_access", abi.DataRead, service.Explain),
+		data("get_history", abi.DataRead, service.History),
+		data("read_attachment", abi.DataRead, service.ReadAttachment),
+		data("write_entities", abi.DataWrite, service.Write),
+		data("delete_entities", abi.DataWrite, service.Delete),
+		data("undo_change", abi.DataWrite, service.Undo),
+		data("write_attachment", abi.DataWrite, service.WriteAttachment),
+		data("share_entity", abi.DataWrite, service.Share),
 	}
 }
 

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -63,6 +64,8 @@ type Property struct {
 
 	Required   bool
 	HasDefault bool
+	// Default is SQL for the default value, in an UPDATE.
+	Default string
 	// Computed properties cannot be written.
 	Computed bool
 	Indexed  bool
@@ -97,8 +100,8 @@ type Reaction uint8
 const (
 	Refuse Reaction = iota
 	Cascade
-	// Reset sets the reference to null or to its default.
-	Reset
+	SetNull
+	SetDefault
 )
 
 // FoldName returns the form in which names are compared.
@@ -146,3 +149,18 @@ func Names(properties []*Property) []string {
 
 // Namesakes returns the properties that have a name, whatever its letter case.
 func (t *EntityType) Namesakes(name string) []*Property { return t.named[FoldName(name)] }
+
+// Assigned reports whether Cellarer gives the property its value in a new
+// entity: a key of one number or UUID, for which the source has no default.
+func (p *Property) Assigned() bool {
+	key := p.Owner.Key
+	return len(key) == 1 && key[0] == p && !p.HasDefault && p.Reference == nil && (p.Type.Kind == Integer || p.Type.Kind == UUID)
+}
+
+// Needed reports whether a new entity must be given the property.
+func (p *Property) Needed() bool {
+	return (p.Required || slices.Contains(p.Owner.Key, p)) && !p.HasDefault && !p.Computed && !p.Assigned()
+}
+
+// Identifies reports whether the property is part of a key or of a reference.
+func (p *Property) Identifies() bool { return p.Reference != nil || slices.Contains(p.Owner.Key, p) }

@@ -95,7 +95,7 @@ func (r postgresReader) column(row []value.Value) error {
 	}
 	p := &Property{
 		Name: row[2].Text, Native: row[3].Text, Type: Type{Kind: kind, List: row[5].Int == 1}, Description: row[10].Text,
-		Required: row[6].Int == 1, HasDefault: row[7].Int == 1, Computed: row[8].Int == 1,
+		Required: row[6].Int == 1, HasDefault: row[7].Int == 1, Default: "DEFAULT", Computed: row[8].Int == 1,
 		Foreign: !known || base == "money" || base == "float4", Zoned: base == "timestamptz",
 	}
 	p.readSize()
@@ -130,7 +130,7 @@ func (r postgresReader) index(row []value.Value) error {
 }
 
 func (r postgresReader) foreignKey(row []value.Value) error {
-	reactions := map[string]Reaction{"c": Cascade, "n": Reset, "d": Reset}
+	reactions := map[string]Reaction{"c": Cascade, "n": SetNull, "d": SetDefault}
 	if t := r.types[row[0].Int]; t != nil {
 		t.addReference(&Reference{From: t, To: r.types[row[2].Int], Properties: r.numbered(row[0].Int, row[1].Text), Targets: r.numbered(row[2].Int, row[3].Text),
 			OnDelete: reactions[row[4].Text], OnUpdate: reactions[row[5].Text]})

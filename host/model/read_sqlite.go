@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"regexp"
@@ -16,7 +17,7 @@ const (
 	sqliteFingerprint = `SELECT cl_hash(group_concat(sql, ';')) FROM sqlite_schema`
 	sqliteTables      = `SELECT name, type, wr, strict FROM pragma_table_list
 		WHERE schema = 'main' AND type <> 'shadow' AND substr(name, 1, 7) <> 'sqlite_' AND instr(name, ?1) <> 1`
-	sqliteColumns = `SELECT name, type, "notnull", dflt_value IS NOT NULL, pk, hidden FROM pragma_table_xinfo(?1) WHERE hidden <> 1 ORDER BY cid`
+	sqliteColumns = `SELECT name, type, "notnull", dflt_value, pk, hidden FROM pragma_table_xinfo(?1) WHERE hidden <> 1 ORDER BY cid`
 	sqliteIndexes = `SELECT l.seq, i.name, l."unique" AND NOT l.partial, l.origin = 'pk'
 		FROM pragma_index_list(?1) l, pragma_index_info(l.name) i ORDER BY l.seq DESC, i.seqno`
 	sqliteForeignKeys = `SELECT id, "table", "from", "to", on_delete, on_update FROM pragma_foreign_key_list(?1) ORDER BY id, seq`
@@ -72,7 +73,8 @@ func (t *EntityType) readSQLiteColumns(ctx context.Context, source store.Source,
 	}
 	keyOrder := map[*Property]int64{}
 	for _, column := range columns {
-		p := &Property{Name: column[0].Text, Native: column[1].Text, Required: column[2].Int == 1, HasDefault: column[3].Int == 1, Computed: column[5].Int > 1}
+		p := &Property{Name: column[0].Text, Native: column[1].Text, Required: column[2].Int == 1, HasDefault: !column[3].IsNull(),
+			Default: "(" + cmp.Or(column[3].Text, "NULL") + ")", Computed: column[5].Int > 1}
 		p.readDeclaredType()
 		p.Tight = strict && p.Type.Kind != Any
 		t.addProperty(p)
@@ -105,7 +107,7 @@ func (t *EntityType) propertiesIn(rows [][]value.Value, cell int) []*Property {
 }
 
 func (m *Model) readSQLiteReferences(ctx context.Context, source store.Source, t *EntityType) error {
-	reactions := map[string]Reaction{"CASCADE": Cascade, "SET NULL": Reset, "SET DEFAULT": Reset}
+	reactions := map[string]Reaction{"CASCADE": Cascade, "SET NULL": SetNull, "SET DEFAULT": SetDefault}
 	rows, err := collect(ctx, source, sqliteForeignKeys, t.Name)
 	for _, key := range runs(rows) {
 		first := key[0]

@@ -83,7 +83,7 @@ func (r *Rights) ancestry(t *model.EntityType) []*model.EntityType {
 // holders returns the names under which the caller has shares on a type, in a range of levels.
 func (v *View) holders(t *model.EntityType, low, high Level) (names []string) {
 	for _, kind := range v.rights.shares[t] {
-		if low <= kind.Level && kind.Level <= high && v.caller.Is(kind.Who) && !slices.Contains(names, kind.Who) {
+		if low <= kind.Level && kind.Level <= high && (v.caller == nil || v.caller.Is(kind.Who)) && !slices.Contains(names, kind.Who) {
 			names = append(names, kind.Who)
 		}
 	}
@@ -190,8 +190,18 @@ func (v *View) Manages(t *model.EntityType) expr.Guard {
 	return func(*expr.Row) string { return expr.False }
 }
 
-// Parent returns the reference through which a type inherits shares, or nil.
-func (v *View) Parent(t *model.EntityType) *model.Reference { return v.rights.parents[t] }
+// Barred returns the guard that an entity is closed to anyone at all, or nil if none is.
+func (r *Rights) Barred(t *model.EntityType) expr.Guard {
+	return (&View{rights: r}).Shared(t, NoAccess, NoAccess)
+}
+
+// OfDeleted returns the view of entities that are gone. Their shares went with
+// them, and one on a later entity of the same id must not open them.
+func (v *View) OfDeleted() *View {
+	granted := *v.rights
+	granted.shares = nil
+	return granted.View(v.caller, v.reach)
+}
 
 // HeldGrant is a grant that the caller holds.
 type HeldGrant struct {

@@ -163,3 +163,7 @@ func (tx *postgresTx) Query(ctx context.Context, statements ...Statement) error 
 	statements, tx.queued = append(tx.queued, statements...), nil
 	return sendBatch(ctx, tx.conn, statements)
 }
+
+func (tx *postgresTx) Verify(ctx context.Context) error {
+	return tx.Query(ctx, Statement{SQL: "SET CONSTRAINTS ALL IMMEDIATE"})
+}

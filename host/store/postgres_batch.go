@@ -68,21 +68,36 @@ func sendBatch(ctx context.Context, conn *pgconn.PgConn, statements []Statement)
 		batch.ExecPrepared(name, spellArguments(s.Args), nil, nil)
 	}
 	results := conn.ExecBatch(ctx, &batch)
-	var refused error
-	for i := 0; refused == nil && results.NextResult(); i++ {
-		refused = readRows(results.ResultReader(), statements[i].Row)
-	}
-	failed := results.Close()
-	if failed != nil {
-		failed = postgresFailure(ctx, failed)
-		if fault, ok := errors.AsType[*Fault](failed); ok && fault.Cause == CauseSchema {
-			prepared.names.Purge()
+	defer func() { _ = results.Close() }() // what it would report has been returned
+	for i := range statements {
+		var refused, failed error
+		if results.NextResult() {
+			reader := results.ResultReader()
+			refused = readRows(reader, statements[i].Row)
+			_, failed = reader.Close()
+		} else {
+			failed = results.Close()
+		}
+		if refused == nil && failed != nil {
+			refused = prepared.failure(ctx, failed)
+		}
+		if err := statements[i].finish(refused); err != nil {
+			return err
 		}
 	}
-	if refused != nil {
-		return refused
+	if err := results.Close(); err != nil {
+		return prepared.failure(ctx, err)
 	}
-	return failed
+	return nil
+}
+
+// failure forgets all statements if one has turned out not to fit the schema any more.
+func (p *postgresStatements) failure(ctx context.Context, err error) error {
+	err = postgresFailure(ctx, err)
+	if fault, ok := errors.AsType[*Fault](err); ok && fault.Cause == CauseSchema {
+		p.names.Purge()
+	}
+	return err
 }
 
 func readRows(reader *pgconn.ResultReader, each func([]value.Value) error) error {
@@ -96,7 +111,6 @@ func readRows(reader *pgconn.ResultReader, each func([]value.Value) error) error
 			return err
 		}
 	}
-	_, _ = reader.Close() // the batch reports the same error when it is closed
 	return nil
 }
 

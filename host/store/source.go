@@ -26,12 +26,22 @@ type Statement struct {
 	Args []value.Value
 	// Row receives each row. The slice is reused; the values may be kept.
 	Row func(row []value.Value) error
+	// Then is called when the statement has run, with its error or nil, and
+	// returns the error to go on with. It must not run statements.
+	Then func(err error) error
 	// Needless may say, once the statements before have run, that this one's
 	// rows are no longer wanted. Only SQLite asks: PostgreSQL has been sent all
 	// the statements by then.
 	Needless func() bool
 	// Grouping, on SQLite, is worked out first; SQL then reads its groups.
 	Grouping *Grouping
+}
+
+func (s *Statement) finish(err error) error {
+	if s.Then == nil {
+		return err
+	}
+	return s.Then(err)
 }
 
 // Querier runs statements in order, and stops at the first error. They all see
@@ -46,6 +56,8 @@ type Tx interface {
 	// Later queues statements to run before the next query or the commit. It
 	// saves a round trip where nothing waits for their rows.
 	Later(statements ...Statement)
+	// Verify checks now the constraints that would wait for the commit.
+	Verify(ctx context.Context) error
 }
 
 // Source is the SQLite file or PostgreSQL database behind a database. Its own

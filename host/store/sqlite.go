@@ -84,7 +84,7 @@ func (s *sqliteSource) Query(ctx context.Context, statements ...Statement) error
 	}
 	return s.withReader(func(c *sqliteConn) error {
 		if len(statements) == 1 && statements[0].Grouping == nil {
-			return c.rows(ctx, statements[0])
+			return statements[0].finish(c.rows(ctx, statements[0]))
 		}
 		if err := c.exec("BEGIN"); err != nil {
 			return err
@@ -106,7 +106,7 @@ func (c *sqliteConn) query(ctx context.Context, statements []Statement, helpers 
 				return err
 			}
 		}
-		if err := c.rows(ctx, s); err != nil {
+		if err := s.finish(c.rows(ctx, s)); err != nil {
 			return err
 		}
 	}

@@ -54,7 +54,7 @@ func (s *sqliteSource) enqueue(ctx context.Context, write func(Tx) error, alone 
 		if err := write(tx); err != nil {
 			return err
 		}
-		return tx.Query(ctx)
+		return tx.Verify(ctx)
 	}}
 	w := &s.writer
 	w.mu.Lock()
@@ -159,18 +159,22 @@ func (c *sqliteConn) underSavepoint(run func(*sqliteConn) error) (err error) {
 	if err := run(c); err != nil {
 		return err
 	}
-	if c.hasBrokenReferences() {
-		return &Fault{Cause: CauseReference, Message: "FOREIGN KEY constraint failed"}
-	}
 	return c.exec("RELEASE write")
 }
 
-// hasBrokenReferences finds a deferred foreign key that would fail the shared commit.
-func (c *sqliteConn) hasBrokenReferences() bool {
+// Verify also keeps one write's deferred foreign key from failing a shared commit.
+func (tx *sqliteTx) Verify(ctx context.Context) error {
+	if err := tx.Query(ctx); err != nil {
+		return err
+	}
+	c := tx.conn
 	counts := c.tls.Alloc(8)
 	defer c.tls.Free(8)
 	sqlite3.Xsqlite3_db_status(c.tls, c.db, sqlite3.SQLITE_DBSTATUS_DEFERRED_FKS, counts, counts+4, 0)
-	return [4]byte(libc.GoBytes(counts, 4)) != [4]byte{}
+	if [4]byte(libc.GoBytes(counts, 4)) != [4]byte{} {
+		return &Fault{Cause: CauseReference, Message: "FOREIGN KEY constraint failed"}
+	}
+	return nil
 }
 
 func (w *sqliteWriter) connect(s *sqliteSource) error {

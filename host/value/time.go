@@ -1,7 +1,6 @@
 package value
 
 import (
-	"fmt"
 	"math"
 	"strings"
 	"time"
@@ -17,36 +16,6 @@ type Moment struct {
 	// Offset is the zone's distance from UTC, in seconds.
 	Offset            int32
 	HasClock, HasZone bool
-}
-
-// The first and the last day of the calendar, counted from 1970.
-const firstDay, lastDay = -719_162, 2_932_896
-
-// Moment reads a cell as a time: text in the usual spellings, a Julian day,
-// 20210131, or Unix time in seconds, milliseconds or microseconds.
-func (v Value) Moment() (Moment, bool) {
-	if v.Class == ClassText {
-		return ParseMoment(v.Text)
-	}
-	if !v.IsNumber() {
-		return Moment{}, false
-	}
-	const julian1970 = 2440587.5
-	x := v.Float()
-	if v.Class == ClassInteger && x >= 1900_01_01 && x <= 2999_12_31 {
-		if day, ok := civilDay(int(v.Int/10000), int(v.Int/100%100), int(v.Int%100)); ok {
-			return Moment{Micros: day * Day}, true
-		}
-	}
-	switch size := math.Abs(x); {
-	case x >= julian1970+firstDay && x <= julian1970+lastDay:
-		x = math.Round((x-julian1970)*Day/1000) * 1000
-	case size < 1e11:
-		x *= 1e6
-	case size < 1e14:
-		x *= 1e3
-	}
-	return Moment{Micros: int64(math.Round(x)), HasClock: true}, x >= firstDay*Day && x < (lastDay+1)*Day
 }
 
 // wordyLayouts are the spellings that begin with something other than a year.
@@ -210,41 +179,5 @@ func (m Moment) ISO() string { return string(m.AppendISO(nil)) }
 // Date returns the start of the day that the moment has in its own zone.
 func (m Moment) Date() int64 { return StartOfDay(m.Micros + int64(m.Offset)*1_000_000) }
 
-// StartOfDay returns the midnight, in UTC, at or before a time.
-func StartOfDay(micros int64) int64 { return micros - (micros%Day+Day)%Day }
-
-// Period is a stretch of the calendar that times are grouped by.
-type Period int
-
-// The periods.
-const (
-	Year Period = iota
-	Quarter
-	Month
-	Week
-)
-
-// Of names the period that holds a time: 2021, '2021-Q1', '2021-01' or '2021-W05'.
-func (p Period) Of(micros int64) Value {
-	t := time.UnixMicro(micros).UTC()
-	switch p {
-	case Year:
-		return Integer(int64(t.Year()))
-	case Quarter:
-		return Text(fmt.Sprintf("%04d-Q%d", t.Year(), (t.Month()+2)/3))
-	case Month:
-		return Text(t.Format("2006-01"))
-	}
-	year, week := t.ISOWeek()
-	return Text(fmt.Sprintf("%04d-W%02d", year, week))
-}
-
-// AddMonths moves a time by months, to the last day of a month that is too short.
-func AddMonths(micros int64, months int) int64 {
-	t := time.UnixMicro(micros).UTC()
-	moved := t.AddDate(0, months, 0)
-	if moved.Day() != t.Day() {
-		moved = moved.AddDate(0, 0, -moved.Day())
-	}
-	return moved.UnixMicro()
-}
+// IsMidnight reports whether the moment is the start of a day in its own zone.
+func (m Moment) IsMidnight() bool { return m.Date() == m.Micros+int64(m.Offset)*1_000_000 }

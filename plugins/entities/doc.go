@@ -8,7 +8,10 @@ import (
 	"cellarer/sdk/abi"
 )
 
-var reading = abi.Capabilities{abi.DataRead: {abi.AllTypes}}
+var (
+	reading = abi.Capabilities{abi.DataRead: {abi.AllTypes}}
+	writing = abi.Capabilities{abi.DataWrite: {abi.AllTypes}}
+)
 
 // Register adds the tools and resources to a plugin.
 func Register(p *sdk.Plugin) {
@@ -16,5 +19,10 @@ func Register(p *sdk.Plugin) {
 		tool.ReadOnly, tool.Idempotent, tool.Capabilities = true, true, reading
 		p.Forward(tool)
 	}
+	for _, tool := range writeTools {
+		tool.Capabilities = writing
+		p.Forward(tool)
+	}
+	registerReadAttachment(p)
 	registerSchema(p)
 }

@@ -2,59 +2,61 @@ package entities
 
 import "cellarer/sdk/abi"
 
-// Arguments that several tools share.
+// Arguments that several tools share. A client pays for every word here in every conversation.
 const (
 	texts     = `"type":"array","items":{"type":"string"}`
-	typeArg   = `"type":{"type":"string","description":"Entity type."}`
-	selection = `"query":{"type":"string","description":"Words to find in the text properties: all of them, by prefix, ignoring case and accents."},
-		"filter":{"type":"string","description":"Expression, e.g. CustomerId.Country = 'Norway' and Total > :min"},
-		"params":{"type":"object","description":"Values of the :names in expressions."}`
-	propsArg = `"props":{` + texts + `,"description":"Expressions to return, each with an optional 'as NAME'. Default: every property."}`
-	sortArg  = `"sort":{` + texts + `,"description":"Expressions, each with an optional 'desc'."}`
+	typeArg   = `"type":{"type":"string"}`
+	idArg     = `"id":{"type":"string"}`
+	skipArg   = `"skip":{"type":"integer"}`
+	paramsArg = `"params":{"type":"object"}`
 )
 
 var readTools = []abi.Tool{
 	{
 		Name:        "list_entity_types",
-		Title:       "List entity types",
-		Description: "Lists the entity types (tables and views) that you may read. Start here.",
-		Input:       []byte(`{"type":"object","properties":{}}`),
+		Description: "Lists the entity types (tables, views) you may see, with their properties and references. Start here. query narrows by name.",
+		Input:       []byte(`{"type":"object","properties":{"query":{"type":"string"},` + skipArg + `}}`),
 	},
 	{
 		Name:        "get_entity_type",
-		Title:       "Describe an entity type",
-		Description: "Gives an entity type's properties, with their types, labels and references.",
-		Input:       []byte(`{"type":"object","properties":{"name":{"type":"string"}},"required":["name"]}`),
+		Description: "One entity type in full: properties, what is required, who refers to it, what you may do.",
+		Input:       []byte(`{"type":"object","properties":{"name":{"type":"string"},` + skipArg + `},"required":["name"]}`),
 	},
 	{
-		Name:  "search_entities",
-		Title: "Search entities",
-		Description: `Finds entities (rows) of one type; with query and no type, of every type. count is the exact number of matches.
-Expressions are SQL's: and or not, = != < <= > >=, + - * / % ||, is null, in, between, like, case when; 'text', :param, "Quoted Name".
-A dot follows a reference: CustomerId.SupportRepId.LastName. The other way: exists(Invoice where Total > 20), (sum(UnitPrice * Quantity) from InvoiceLine); add 'via PROPERTY' after the type if there are two ways.
-Functions: year, quarter, month, week, day, today, now, lower, upper, length, trim, contains, coalesce, round, abs.
-A date matches its whole day. != and not in keep nulls.`,
-		Input: []byte(`{"type":"object","properties":{` + typeArg + `,` + selection + `,` + propsArg + `,` + sortArg + `,
-			"limit":{"type":"integer","minimum":0,"maximum":1000,"description":"Default 20; 0 gives the count alone."},
-			"skip":{"type":"integer","minimum":0},
-			"cursor":{"type":"string","description":"next_cursor of the page before."},
-			"count":{"type":"boolean","description":"false saves counting the matches."}}}`),
+		Name: "search_entities",
+		Description: `Finds entities (rows). query: words to find in any text, ignoring case and accents; without type it searches every type. count is exact; limit 0 gives only that.
+filter, props and sort are SQL expressions, not statements: and or not = != < > + - * / || in between like case, 'text', :param, "Odd Name".
+A dot follows a reference: CustomerId.SupportRepId.LastName. The other way: exists(Invoice where Total > 20), (sum(UnitPrice * Quantity) from InvoiceLine); add via PROPERTY after the type if there are two ways.
+Functions: year quarter month week day today now lower upper length trim substr contains coalesce round abs number text; today() - 30, d + interval '1 month'. A date matches its whole day; != keeps nulls.`,
+		Input: []byte(`{"type":"object","properties":{` + typeArg + `,"query":{"type":"string"},
+			"filter":{"type":"string","description":"CustomerId.Country = 'Norway' and Total > :min"},` + paramsArg + `,
+			"props":{` + texts + `,"description":"Default all. Each may end in: as NAME"},
+			"sort":{` + texts + `,"description":"Each may end in: desc"},
+			"limit":{"type":"integer","description":"Default 20, at most 1000"},` + skipArg + `,
+			"cursor":{"type":"string"},"count":{"type":"boolean"}}}`),
 	},
 	{
 		Name:        "get_entity",
-		Title:       "Get an entity",
-		Description: "Gives one entity by its _id, with the labels of its references and its attachments.",
-		Input: []byte(`{"type":"object","properties":{` + typeArg + `,
-			"id":{"type":"string","description":"The entity's _id."},` + propsArg + `},"required":["type","id"]}`),
+		Description: "One entity by its _id, with its references' labels, its attachments and its _version.",
+		Input:       []byte(`{"type":"object","properties":{` + typeArg + `,` + idArg + `,"props":{` + texts + `}},"required":["type","id"]}`),
 	},
 	{
 		Name:        "aggregate_entities",
-		Title:       "Aggregate entities",
-		Description: "Counts, sums and averages entities, in groups. Prefer it to adding up search results. Expressions are those of search_entities.",
-		Input: []byte(`{"type":"object","properties":{` + typeArg + `,` + selection + `,
-			"group_by":{` + texts + `,"description":"Expressions, e.g. month(InvoiceDate) as month"},
-			"measures":{` + texts + `,"description":"count(*), count(distinct x), sum, avg, min, max, e.g. sum(Total) as total"},
-			"having":{"type":"string","description":"Filter over the groups."},` + sortArg + `,
-			"limit":{"type":"integer","minimum":0,"maximum":1000}},"required":["type"]}`),
+		Description: "Counts and sums in groups; use it instead of adding up search results. Expressions as in search_entities; having and sort may use the names given.",
+		Input: []byte(`{"type":"object","properties":{` + typeArg + `,"query":{"type":"string"},"filter":{"type":"string"},` + paramsArg + `,
+			"group_by":{` + texts + `,"description":"month(InvoiceDate) as month"},
+			"measures":{` + texts + `,"description":"count(*), count(distinct x), sum(Total) as total, avg, min, max"},
+			"having":{"type":"string"},"sort":{` + texts + `},"limit":{"type":"integer"},` + skipArg + `},"required":["type"]}`),
+	},
+	{
+		Name:        "get_history",
+		Description: "Who changed what, when and how, with before and after; oldest first. since and until are ISO dates or times. Keep next_cursor to get later changes.",
+		Input: []byte(`{"type":"object","properties":{` + typeArg + `,` + idArg + `,"actor":{"type":"string"},"since":{"type":"string"},"until":{"type":"string"},
+			"change_id":{"type":"string"},"newest_first":{"type":"boolean"},"limit":{"type":"integer"},"cursor":{"type":"string"}}}`),
+	},
+	{
+		Name:        "explain_access",
+		Description: "What you may do to a type or an entity, and by which grant; with no arguments, who you are. Admins may ask about another user.",
+		Input:       []byte(`{"type":"object","properties":{` + typeArg + `,` + idArg + `,"user":{"type":"string"}}}`),
 	},
 }

@@ -24,6 +24,10 @@ type Error struct {
 	Code    Code   `json:"code"`
 	Message string `json:"message"`
 	Hint    string `json:"hint,omitempty"`
+	// Written, IDs and ChangeID say how far a write got that was not atomic.
+	Written  *int           `json:"written,omitempty"`
+	IDs      map[string]any `json:"ids,omitempty"`
+	ChangeID string         `json:"change_id,omitempty"`
 }
 
 // Errorf returns an Error with a formatted message.
@@ -33,7 +37,9 @@ func Errorf(code Code, format string, args ...any) *Error {
 
 // WithHint returns a copy of e with a formatted hint.
 func (e *Error) WithHint(format string, args ...any) *Error {
-	return &Error{Code: e.Code, Message: e.Message, Hint: fmt.Sprintf(format, args...)}
+	hinted := *e
+	hinted.Hint = fmt.Sprintf(format, args...)
+	return &hinted
 }
 
 func (e *Error) Error() string {

@@ -1,0 +1,77 @@
+package entities
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"cellarer/host/model"
+	"cellarer/host/rights"
+	"cellarer/host/store"
+	"cellarer/host/value"
+)
+
+// create queues a new entity. id is its key, a temporary id, or nil.
+func (w *writer) create(ctx context.Context, t *model.EntityType, values image, id any) error {
+	values, err := w.withID(ctx, t, values, id)
+	if err != nil {
+		return err
+	}
+	done, err := w.reserve(id)
+	if err != nil {
+		return err
+	}
+	if values, err = withImages(values, nil); err != nil {
+		return err
+	}
+	// Null for a key means that it is to be given out, and a file's empty cell that the default is to hold.
+	values = slices.DeleteFunc(values, func(f field) bool {
+		return f.value.IsNull() && (slices.Contains(t.Key, f.property) || w.bulk && f.property.HasDefault && f.property.Required)
+	})
+	if _, err := w.guard(rights.Create, t, nil); err != nil {
+		return err
+	}
+	for _, p := range t.Properties {
+		if values, err = w.complete(ctx, values, p); err != nil {
+			return err
+		}
+	}
+	return w.apply(&edit{action: rights.Create, t: t, values: values, done: done})
+}
+
+// complete makes sure that a new entity has what it needs for one property.
+func (w *writer) complete(ctx context.Context, values image, p *model.Property) (image, error) {
+	t := p.Owner
+	_, given := values.get(p)
+	switch isKey := slices.Contains(t.Key, p); {
+	case given && isKey && p.HasDefault && p.Type.Kind == model.Integer:
+		put(&w.numbered, t, true)
+	case given:
+	case p.Assigned() && p.Type.Kind == model.UUID:
+		v, err := w.accept(ctx, p, uuid.NewString())
+		return append(values, field{p, v}), err
+	// Without a rowid, SQLite could not find the row by a key that it made itself.
+	case p.Needed() && w.Has(p), isKey && !p.Assigned() && !t.RowID && w.Model.Dialect == store.SQLite:
+		return nil, invalid("give it in values", "`%s` is required on %s", p.Name, t.Name)
+	}
+	return values, nil
+}
+
+// advanceSequence moves a key's sequence past the keys that were given, as
+// SQLite does by itself.
+const advanceSequence = `SELECT setval(name, highest) FROM (SELECT pg_get_serial_sequence($1, $2) AS name) s, (SELECT max(%s) AS highest FROM %s) h
+	WHERE CASE WHEN has_sequence_privilege(name, 'UPDATE') THEN highest > coalesce(pg_sequence_last_value(name::regclass), 0) END`
+
+// advanceSequences is for admins only: one huge key would use up a sequence for everyone.
+func (w *writer) advanceSequences() {
+	if w.Model.Dialect != store.Postgres || !w.Caller.Admin {
+		return
+	}
+	for t := range w.numbered {
+		w.queue = append(w.queue, store.Statement{
+			SQL: fmt.Sprintf(advanceSequence, t.Key[0].Column, t.Table), Args: []value.Value{value.Text(t.Table), value.Text(t.Key[0].Name)},
+		})
+	}
+}

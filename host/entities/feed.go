@@ -1,0 +1,94 @@
+package entities
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"strings"
+
+	"cellarer/host/database"
+	"cellarer/host/store"
+	"cellarer/host/value"
+)
+
+// place is where an entry stands in the feed.
+type place struct{ position, step int64 }
+
+// mark is the history's cursor. It names an entry that its caller has seen. The
+// entry's place would tell how many hidden ones came before.
+type mark struct {
+	Change string `json:"c"`
+	Type   string `json:"t"`
+	Entity string `json:"e"`
+	// Earlier counts the change's earlier entries for the same entity.
+	Earlier int64 `json:"n"`
+
+	step int64
+}
+
+// feedStart is the cursor before all entries.
+const feedStart = "start"
+
+const ofMark = " FROM " + database.HistoryTable + " h JOIN " + database.ChangesTable + " c ON c.id = h.change WHERE h.change = $1 AND h.type = $2 AND h.entity = $3"
+
+var (
+	countEarlier = state("SELECT count(*)" + ofMark + " AND h.step < $4")
+	findMark     = state("SELECT coalesce(c.position, c.serial), h.step" + ofMark + " ORDER BY h.step LIMIT 1 OFFSET $4")
+)
+
+// placeNewChanges numbers the changes that have been committed since it last ran.
+const placeNewChanges = `UPDATE ` + database.ChangesTable + ` c SET position = n.position FROM (
+		SELECT serial, (SELECT coalesce(max(position), 0) FROM ` + database.ChangesTable + `) + row_number() OVER (ORDER BY serial) AS position
+		FROM ` + database.ChangesTable + ` WHERE position IS NULL) n
+	WHERE c.serial = n.serial`
+
+// placeChanges makes the feed's order. SQLite has one writer, so its serial
+// numbers are in the order of commits. PostgreSQL's are not: a change may
+// commit after one with a higher number has been read. So readers number what
+// has been committed, one after another, and writers never wait for each other.
+func (h *history) placeChanges(ctx context.Context) error {
+	if h.Model.Dialect != store.Postgres {
+		return nil
+	}
+	return h.snapshot.Source.Write(ctx, func(tx store.Tx) error {
+		tx.Later(store.Statement{SQL: "SELECT pg_advisory_xact_lock('" + database.ChangesTable + "'::regclass::oid::int8)"}, store.Statement{SQL: placeNewChanges})
+		return nil
+	})
+}
+
+func (h *history) markStatement(sql stateSQL, m *mark, last int64, row func([]value.Value)) store.Statement {
+	statement := h.statement(sql, value.Text(m.Change), value.Text(m.Type), value.Text(m.Entity), value.Integer(last))
+	statement.Row = func(cells []value.Value) error {
+		row(cells)
+		return nil
+	}
+	return statement
+}
+
+var errFeedCursor = invalid("give the next_cursor of an earlier call, or none to begin at the start", "this is no cursor of this history")
+
+func (h *history) resolveCursor(ctx context.Context) (at *place, err error) {
+	if h.args.Cursor == "" || h.args.Cursor == feedStart {
+		return nil, nil
+	}
+	var m mark
+	encoded, err := base64.RawURLEncoding.DecodeString(h.args.Cursor)
+	if err != nil || json.Unmarshal(encoded, &m) != nil || m.Earlier < 0 || strings.Contains(m.Change+m.Type+m.Entity, "\x00") {
+		return nil, errFeedCursor
+	}
+	err = h.session.read(ctx, h.markStatement(findMark, &m, m.Earlier, func(cells []value.Value) { at = &place{cells[0].Int, cells[1].Int} }))
+	if err == nil && at == nil {
+		return nil, errFeedCursor
+	}
+	return at, err
+}
+
+// nextCursor is never empty, so that a reader who has reached the end can come back for more.
+func (h *history) nextCursor(ctx context.Context) (string, error) {
+	if h.last == nil {
+		return cmp.Or(h.args.Cursor, feedStart), nil
+	}
+	err := h.session.read(ctx, h.markStatement(countEarlier, h.last, h.last.step, func(cells []value.Value) { h.last.Earlier = cells[0].Int }))
+	return base64.RawURLEncoding.EncodeToString(appendValue(nil, h.last)), err
+}
