@@ -65,7 +65,7 @@ func (f *listenFlags) serve(cmd *cobra.Command, h *host.Host, prepare func(*welc
 	if err := h.Warm(cmd.Context()); err != nil {
 		return err
 	}
-	stopTuning, err := tuneRuntime(f.cpuProfile)
+	stopTuning, err := tuneRuntime(cmd.Context(), f.cpuProfile)
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,8 @@ package server
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
@@ -9,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"cellarer/host/audit"
@@ -73,6 +77,26 @@ func FuzzClientName(f *testing.F) {
 	f.Fuzz(func(t *testing.T, claimed string) {
 		if name := clientName(claimed); len(name) > maxClientName || strings.ContainsAny(name, "\x00\t\n\x1b") || name != strings.ToValidUTF8(name, "") {
 			t.Errorf("%q", name)
+		}
+	})
+}
+
+// Filling in a result must give what the SDK would have encoded.
+func FuzzFillIn(f *testing.F) {
+	f.Add(`"content":[]`, "a \"b\" \\ <c> \u2028 ž \x00")
+	f.Fuzz(func(t *testing.T, id, text string) {
+		result, _ := json.MarshalIndent(map[string]string{"content": text}, "", " ")
+		encode := func(result sandbox.Result) []byte {
+			response := &jsonrpc.Response{}
+			response.ID, _ = jsonrpc.MakeID(id)
+			response.Result, _ = json.Marshal(toolResult(result))
+			message, _ := jsonrpc.EncodeMessage(response)
+			return message
+		}
+		var got, want any
+		err := errors.Join(json.Unmarshal(fillIn(nil, encode(sandbox.Result{}), result), &got), json.Unmarshal(encode(sandbox.Result{JSON: result}), &want))
+		if diff := cmp.Diff(want, got); err != nil || diff != "" {
+			t.Error(err, diff)
 		}
 	})
 }

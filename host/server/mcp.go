@@ -59,6 +59,7 @@ func (s *Server) newMCPServer() *mcp.Server {
 			if strings.HasPrefix(method, "notifications/") {
 				return next(ctx, method, req)
 			}
+			growStack(0)
 			result, err := s.dispatch(ctx, method, req, next)
 			if err != nil {
 				return nil, s.protocolError(err)
@@ -67,6 +68,16 @@ func (s *Server) newMCPServer() *mcp.Server {
 		}
 	})
 	return server
+}
+
+// growStack gives the goroutine, which the SDK starts anew for every message,
+// the stack that a call needs in one step. Doubling it on the way down copies
+// every frame several times, at a twelfth of a small call's cost.
+//
+//go:noinline
+func growStack(i int) byte {
+	var frame [10 << 10]byte
+	return frame[i]
 }
 
 func capabilities(listChanged bool) *mcp.ServerCapabilities {

@@ -12,7 +12,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/segmentio/encoding/json"
 
-	"cellarer/host/identity"
 	"cellarer/sdk/abi"
 )
 
@@ -69,8 +68,8 @@ func (h *HTTP) serveMCP(w http.ResponseWriter, r *http.Request) error {
 	if !batch {
 		l.caller = caller
 	}
-	l.http = &httpLink{ResponseWriter: w, owner: h, request: r, agent: l.request.Client, batch: batch}
 	transport := h.mcp.transportFor(r, body)
+	l.http = &httpLink{ResponseWriter: w, owner: h, request: r, agent: l.request.Client, batch: batch, whole: !batch && transport == h.mcp.plain}
 	r = r.WithContext(context.WithValue(r.Context(), linkKey{}, l))
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	transport.ServeHTTP(l.http, r)
@@ -106,54 +105,4 @@ func isBatch(body []byte) (bool, error) {
 			abi.Errorf(abi.CodeLimit, "a batch holds more than %d messages", maxBatch).WithHint("send them in several requests")}
 	}
 	return true, nil
-}
-
-// httpLink is the HTTP request that carries an MCP message, and its response.
-type httpLink struct {
-	http.ResponseWriter
-	owner   *HTTP
-	request *http.Request
-	agent   string
-	batch   bool
-	// refusal, if set, gives the response its status. The SDK knows none but 200
-	// for a tool's error, and clients ask for a wider scope only on 401 and 403.
-	refusal error
-}
-
-func (l *httpLink) Write(data []byte) (int, error) {
-	if l.refusal != nil {
-		l.WriteHeader(describeFailure(l.Header(), l.refusal))
-		l.refusal = nil
-	}
-	return l.ResponseWriter.Write(data)
-}
-
-// Unwrap lets http.ResponseController flush a stream.
-func (l *httpLink) Unwrap() http.ResponseWriter { return l.ResponseWriter }
-
-// refuse lets a missing scope decide the status, unless the response also
-// carries the answers to other messages.
-func (l *httpLink) refuse(caller *identity.Caller, err error) {
-	switch {
-	case l.batch:
-	case caller.Anonymous():
-		l.refusal = &identity.Refusal{Reason: identity.ReasonNoToken, Cause: cause(err)}
-	default:
-		l.refusal = err
-	}
-}
-
-func (l *httpLink) key(caller *identity.Caller) introduction {
-	return introduction{caller.Database, caller.User, l.agent, caller.Address}
-}
-
-func (l *httpLink) introduce(caller *identity.Caller, name string) {
-	l.owner.mcp.introductions.Add(l.key(caller), name)
-}
-
-func (l *httpLink) recall(caller *identity.Caller) string {
-	if name, ok := l.owner.mcp.introductions.Get(l.key(caller)); ok {
-		return name
-	}
-	return l.agent
 }

@@ -44,12 +44,19 @@ func (s *Server) mcpCallTool(ctx context.Context, m *message, req *mcp.CallToolR
 	switch {
 	case err != nil:
 		return m.toolFailure(name, err)
-	case result.Questions == nil:
-		return toolResult(result), nil
+	case result.Questions != nil:
+		return askForTool(r, result.Questions)
+	case m.http != nil && m.http.whole && len(result.Content) == 0:
+		m.http.result = result.JSON
+		return toolResult(sandbox.Result{}), nil
 	}
-	requests, state, err := r.ask(result.Questions)
+	return toolResult(result), nil
+}
+
+func askForTool(r round, questions *abi.Questions) (mcp.Result, error) {
+	requests, state, err := r.ask(questions)
 	if errors.As(err, new(*abi.Error)) {
-		return m.toolFailure(name, err)
+		return r.toolFailure(r.subject, err)
 	}
 	return &mcp.CallToolResult{Content: []mcp.Content{}, InputRequests: requests, RequestState: state}, err
 }
