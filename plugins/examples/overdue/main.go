@@ -99,7 +99,7 @@ func askService(c *sdk.Call, minDays int) ([]debt, error) {
 	if err != nil {
 		return nil, err
 	}
-	if response.Status != 200 { //nolint:usestdlibvars // net/http would double the module's size
+	if response.Status != 200 {
 		return nil, abi.Errorf(abi.CodeUnavailable, "the billing service answered with status %d", response.Status)
 	}
 	var answer report
