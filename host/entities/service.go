@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"cellarer/host/database"
 	"cellarer/host/expr"
 	"cellarer/host/identity"
@@ -20,11 +22,13 @@ type Service struct {
 	databases *database.Set
 	directory *identity.Directory
 	now       func() time.Time
+	getPlans  *lru.Cache[getShape, *getPlan]
 }
 
 // New returns a service over a set of databases.
 func New(databases *database.Set, directory *identity.Directory, now func() time.Time) *Service {
-	return &Service{databases, directory, now}
+	getPlans, _ := lru.New[getShape, *getPlan](keptPlans) // it fails only for a size below one
+	return &Service{databases, directory, now, getPlans}
 }
 
 // Agent is a tool at work for a caller.

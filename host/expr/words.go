@@ -1,6 +1,8 @@
 package expr
 
 import (
+	"slices"
+
 	"cellarer/host/model"
 	"cellarer/host/value"
 )
@@ -28,27 +30,36 @@ func (r *Row) Matches(query string) string {
 	if len(words) == 0 {
 		return q.invalid("to find punctuation, use contains() in a filter", "query has no letters or digits").sql
 	}
+	if len(words) > MaxWords || slices.ContainsFunc(words, func(word string) bool { return len(word) > MaxWordLength }) {
+		return q.tooLarge("query has more than %d words, or one of more than %d bytes", MaxWords, MaxWordLength).sql
+	}
 	var texts []string
 	for _, p := range r.Searchable(r.Type) {
-		if q.postgres {
-			texts = append(texts, q.knowingCase(q.asText(r.Term(p)).sql))
-		} else {
-			texts = append(texts, r.Stored(p))
-		}
+		texts = append(texts, q.Pick(r.Stored(p), q.asText(r.Term(p)).sql))
 	}
 	conditions := make([]string, len(words))
 	for i, word := range words {
-		if i == MaxWords || len(word) > MaxWordLength {
-			return q.tooLarge("query has more than %d words, or one of more than %d bytes", MaxWords, MaxWordLength).sql
-		}
-		if q.postgres {
-			word = value.WordPattern(word)
-		}
-		bound, places := q.Text(word), make([]string, len(texts))
+		hasWord, places := q.wordTest(word), make([]string, len(texts))
 		for j, text := range texts {
-			places[j] = q.Pick("cl_word("+text+", "+bound+")", "("+text+" ~ "+bound+")")
+			places[j] = hasWord(text)
 		}
 		conditions[i] = Any(places...)
 	}
 	return All(conditions...)
 }
+
+func (q *Query) wordTest(word string) func(text string) string {
+	if !q.postgres {
+		bound := q.Text(word)
+		return func(text string) string { return "cl_word(" + text + ", " + bound + ")" }
+	}
+	pattern, part := q.Text(value.WordPattern(word)), q.Text("%"+word+"%")
+	// The pattern is slow. Text that is all ASCII needs it only if the word is somewhere in it.
+	return func(text string) string {
+		return "CASE WHEN lower(" + text + ` COLLATE "C") LIKE ` + part + " OR octet_length(" + text + ") <> length(" + text + ") OR " + bytesAreLetters +
+			" THEN " + q.knowingCase(text) + " ~ " + pattern + " ELSE " + False + " END"
+	}
+}
+
+// bytesAreLetters is true in a database whose encoding gives an accented letter one byte.
+const bytesAreLetters = "(SELECT getdatabaseencoding() <> 'UTF8')"

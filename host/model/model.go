@@ -105,7 +105,12 @@ const (
 )
 
 // FoldName returns the form in which names are compared.
-func FoldName(name string) string { return strings.ToLower(norm.NFC.String(name)) }
+func FoldName(name string) string {
+	if norm.NFC.QuickSpanString(name) < len(name) {
+		name = norm.NFC.String(name)
+	}
+	return strings.ToLower(name)
+}
 
 // Type finds an entity type among those that pass visible, or all if it is nil.
 // Letter case matters only between names that differ in nothing else. A type

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
+	"sync/atomic"
 
 	"github.com/uptrace/bun"
 
@@ -16,6 +18,17 @@ import (
 type Catalog struct {
 	DB     *bun.DB
 	source Source
+
+	// mu guards pulse, which is nil in PostgreSQL and once the catalog is closed.
+	mu    sync.RWMutex
+	pulse *pulse
+	last  atomic.Pointer[versionAt]
+}
+
+// versionAt is the version that was read after a beat was seen.
+type versionAt struct {
+	beat    beat
+	version int64
 }
 
 type catalogVersion struct {
@@ -42,7 +55,10 @@ func OpenCatalog(ctx context.Context, home, postgresURL string) (*Catalog, error
 		return nil, fmt.Errorf("cannot open the catalog: %w", err)
 	}
 	c := &Catalog{DB: source.Bun(), source: source}
-	if err := c.Migrate(ctx, "catalog", createCatalog); err != nil {
+	if err = c.Migrate(ctx, "catalog", createCatalog); err == nil && postgresURL == "" {
+		c.pulse, err = openPulse(location)
+	}
+	if err != nil {
 		return nil, errors.Join(err, c.Close())
 	}
 	return c, nil
@@ -74,12 +90,28 @@ func (c *Catalog) Migrate(ctx context.Context, part string, steps ...Step) error
 // Version returns a number that rises with every [Catalog.Change], made by any
 // process.
 func (c *Catalog) Version(ctx context.Context) (int64, error) {
-	var version int64
+	now, beating := c.beat()
+	if last := c.last.Load(); beating && last != nil && last.beat == now {
+		return last.version, nil
+	}
+	read := &versionAt{beat: now}
 	err := c.source.Query(ctx, Statement{
 		SQL: "SELECT version FROM catalog_version",
-		Row: func(row []value.Value) error { version = row[0].Int; return nil },
+		Row: func(row []value.Value) error { read.version = row[0].Int; return nil },
 	})
-	return version, err
+	if err == nil {
+		c.last.Store(read)
+	}
+	return read.version, err
+}
+
+func (c *Catalog) beat() (beat, bool) {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	if c.pulse == nil {
+		return beat{}, false
+	}
+	return *c.pulse.header, true
 }
 
 // Change runs change in a transaction that raises the version, and so empties
@@ -94,4 +126,12 @@ func (c *Catalog) Change(ctx context.Context, change func(ctx context.Context, t
 }
 
 // Close closes the catalog's connections.
-func (c *Catalog) Close() error { return c.source.Close() }
+func (c *Catalog) Close() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.pulse != nil {
+		c.pulse.conn.close()
+		c.pulse = nil
+	}
+	return c.source.Close()
+}

@@ -70,7 +70,8 @@ type Source interface {
 	Write(ctx context.Context, write func(Tx) error) error
 	// WriteOnce is Write for a function that cannot be repeated.
 	WriteOnce(ctx context.Context, write func(Tx) error) error
-	// Epoch rises when a SQLite file may have been replaced by another.
+	// Epoch looks at a SQLite file, and rises if it may have been replaced by
+	// another. Later queries then read the new one.
 	Epoch() (int64, error)
 	// Bun reaches the same database, for migrations and state. It is nil
 	// unless the source is writable.

@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/uptrace/bun"
@@ -35,11 +36,11 @@ type sqliteSource struct {
 	bun      *bun.DB
 	slots    chan struct{}
 	writable bool
+	epoch    atomic.Int64
 	writer   sqliteWriter
 
 	mu      sync.Mutex
 	file    fs.FileInfo
-	epoch   int64
 	idle    []*sqliteConn
 	sweeper *time.Timer
 	closed  bool
@@ -148,15 +149,15 @@ func mappingFault(raised any) error {
 }
 
 func (s *sqliteSource) reader() (*sqliteConn, error) {
-	epoch, err := s.Epoch()
-	if err != nil {
-		return nil, err
-	}
 	for c := s.takeIdle(); c != nil; c = s.takeIdle() {
-		if c.epoch == epoch {
+		if c.epoch == s.epoch.Load() {
 			return c, nil
 		}
 		c.close()
+	}
+	epoch, err := s.Epoch()
+	if err != nil {
+		return nil, err
 	}
 	return s.dial(false, epoch, "PRAGMA mmap_size = 4294967296")
 }
@@ -191,10 +192,10 @@ func (s *sqliteSource) Epoch() (int64, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.file == nil || !os.SameFile(s.file, file) || !s.writable && !file.ModTime().Equal(s.file.ModTime()) {
-		s.epoch++
+		s.epoch.Add(1)
 	}
 	s.file = file
-	return s.epoch, nil
+	return s.epoch.Load(), nil
 }
 
 func (s *sqliteSource) takeIdle() *sqliteConn {

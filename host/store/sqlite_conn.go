@@ -61,8 +61,17 @@ func dialSQLite(path string, writable bool) (*sqliteConn, error) {
 	openConns.Store(c.db, c)
 	sqlite3.Xsqlite3_busy_timeout(c.tls, c.db, int32(lockWait.Milliseconds()))
 	sqlite3.Xsqlite3_progress_handler(c.tls, c.db, opsBetweenChecks, cFunction(checkDeadline), c.db)
+	c.keepPlans()
 	c.defineFunctions()
 	return c, nil
+}
+
+// keepPlans stops SQLite from preparing a statement again for each new argument.
+func (c *sqliteConn) keepPlans() {
+	const size = 16
+	arguments := c.tls.Alloc(size)
+	defer c.tls.Free(size)
+	sqlite3.Xsqlite3_db_config(c.tls, c.db, sqlite3.SQLITE_DBCONFIG_ENABLE_QPSG, libc.VaList(arguments, int32(1), uintptr(0)))
 }
 
 func (c *sqliteConn) close() {

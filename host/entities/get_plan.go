@@ -1,0 +1,112 @@
+package entities
+
+import (
+	"encoding/json"
+	"strconv"
+	"strings"
+
+	"cellarer/host/database"
+	"cellarer/host/expr"
+	"cellarer/host/model"
+	"cellarer/host/rights"
+	"cellarer/host/value"
+	"cellarer/sdk/abi"
+)
+
+// keptPlans is how many plans of get_entity the service keeps.
+const keptPlans = 2048
+
+// getPlan is how to read one entity. Its statement's columns are the outputs,
+// the captions and, for an entity that can be written, whether it has
+// attachments, its sharing, and what its version is made of.
+type getPlan struct {
+	t       *model.EntityType
+	outputs projection
+	// shown is how many columns the outputs have.
+	shown int
+	// captions name the references whose labels are selected.
+	captions            []string
+	stateful            bool
+	entity, attachments expr.Template
+}
+
+// getShape is all that a plan depends on. A change of the grants, the shares or
+// the schema makes new rights, and one of the caller a new catalog version.
+type getShape struct {
+	rights                *rights.Rights
+	catalog               int64
+	user, reach, typeName string
+}
+
+// planGet returns a plan, and the values for its slots. Compiling takes as long
+// as running, so the plan for a whole entity with a numbered key is kept.
+func (s *Service) planGet(session *session, args *abi.Get) (*getPlan, []value.Value, error) {
+	text, _ := args.ID.(string)
+	if number, ok := args.ID.(json.Number); ok {
+		text = string(number)
+	}
+	number, notNumber := strconv.ParseInt(text, 10, 64)
+	slots, keepable := []value.Value{value.Integer(number)}, notNumber == nil && len(args.Props) == 0
+	shape := getShape{session.snapshot.Rights, session.Caller.CatalogVersion, session.Caller.User, strings.Join(session.Reach.Read, "\x00"), args.Type}
+	if keepable {
+		if plan, ok := s.getPlans.Get(shape); ok {
+			return plan, slots, nil
+		}
+	}
+	row, err := session.from(args.Type, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	hasID, key := row.HasID(args.ID), row.Type.Key
+	if keepable = keepable && len(key) == 1 && key[0].Type == (model.Type{Kind: model.Integer}); keepable {
+		hasID = "(" + row.Stored(key[0]) + " = " + row.Query.Slot(0) + row.Query.Pick(")", "::int8)")
+	}
+	plan := session.compileGet(row, expr.All(hasID, row.Readable()), args.Props)
+	if err := row.Query.Err(); err != nil {
+		return nil, nil, err
+	}
+	if keepable && !session.view.ReadsClock() {
+		s.getPlans.Add(shape, plan)
+	}
+	return plan, slots, nil
+}
+
+func (s *session) compileGet(row *expr.Row, where string, props []string) *getPlan {
+	q, t := row.Query, row.Type
+	p := &getPlan{t: t, outputs: project(row, props), stateful: s.record.Writable && len(t.Locator) > 0}
+	columns := p.outputs.columns()
+	p.shown = len(columns)
+	var attached string
+	if p.stateful {
+		attached = " FROM " + database.AttachmentsTable + " a WHERE a.type = " + q.Text(t.Name) + " AND a.entity = "
+		p.attachments = q.Template("SELECT " + attachmentColumns + attached + "(SELECT " + row.IDText() + fromWhere(row, where) + " LIMIT 1) ORDER BY a.name" + q.Pick("", ` COLLATE "C"`))
+	}
+	columns = append(columns, p.captionColumns(row)...)
+	if p.stateful {
+		// Only SQLite can spare the second statement.
+		hasAttachments, sharing := q.Pick("EXISTS (SELECT 1"+attached+row.IDText()+")", "NULL"), "NULL"
+		if s.snapshot.Rights.HasShares(t) {
+			sharing = sharingColumn(row)
+		}
+		if columns = append(columns, hasAttachments, sharing); len(props) > 0 {
+			columns = append(columns, project(row, nil).columns()...)
+		}
+	}
+	p.entity = q.Template("SELECT " + strings.Join(columns, ", ") + fromWhere(row, where) + " LIMIT 1")
+	return p
+}
+
+// captionColumns follows the references among the outputs, as far as a statement can join.
+func (p *getPlan) captionColumns(row *expr.Row) (columns []string) {
+	for _, output := range p.outputs[1:] {
+		property := output.Term.Property()
+		if property == nil || property.Owner != row.Type || !strings.EqualFold(property.Name, output.Name) || !row.Follows(property.Reference) {
+			continue
+		}
+		if len(property.Reference.To.Caption(row.Shows)) > 0 && len(p.captions) < expr.MaxJoins/2 {
+			columns = append(columns, row.Follow(property.Reference).Caption().SQL())
+			p.captions = append(p.captions, output.Name)
+		}
+	}
+	return columns
+}
