@@ -39,6 +39,9 @@ type EntityType struct {
 	Locator []*Property
 	// RowID says that the table has SQLite's rowid.
 	RowID bool
+	// Lenient says that a SQLite table declares an ON CONFLICT clause, by which
+	// it may replace or skip a row in silence.
+	Lenient bool
 	// References lead from this type, and Referrers to it.
 	References, Referrers []*Reference
 	// Unique lists the sets of properties that no two entities share.

@@ -15,8 +15,8 @@ import (
 
 const (
 	sqliteFingerprint = `SELECT cl_hash(group_concat(sql, ';')) FROM sqlite_schema`
-	sqliteTables      = `SELECT name, type, wr, strict FROM pragma_table_list
-		WHERE schema = 'main' AND type <> 'shadow' AND substr(name, 1, 7) <> 'sqlite_' AND instr(name, ?1) <> 1`
+	sqliteTables      = `SELECT name, type, wr, strict, name IN (SELECT name FROM sqlite_schema WHERE type = 'table' AND sql LIKE '%CONFLICT%')
+		FROM pragma_table_list WHERE schema = 'main' AND type <> 'shadow' AND substr(name, 1, 7) <> 'sqlite_' AND instr(name, ?1) <> 1`
 	sqliteColumns = `SELECT name, type, "notnull", dflt_value, pk, hidden FROM pragma_table_xinfo(?1) WHERE hidden <> 1 ORDER BY cid`
 	sqliteIndexes = `SELECT l.seq, i.name, l."unique" AND NOT l.partial, l.origin = 'pk'
 		FROM pragma_index_list(?1) l, pragma_index_info(l.name) i ORDER BY l.seq DESC, i.seqno`
@@ -30,7 +30,7 @@ func (m *Model) readSQLite(ctx context.Context, source store.Source) error {
 	}
 	for _, table := range tables {
 		name, kind := table[0].Text, table[1].Text
-		t := &EntityType{Name: name, Table: store.Quote(name), View: kind != "table", RowID: kind == "table" && table[2].Int == 0}
+		t := &EntityType{Name: name, Table: store.Quote(name), View: kind != "table", RowID: kind == "table" && table[2].Int == 0, Lenient: table[4].Int == 1}
 		err := t.readSQLiteColumns(ctx, source, table[3].Int == 1)
 		if _, broken := errors.AsType[*store.Fault](err); broken {
 			continue // a view over a dropped table, or a table of an extension that is not loaded
