@@ -37,7 +37,9 @@ with a count. The log holds no token, argument or result.`,
 			if err != nil {
 				return err
 			}
-			if len(events) > 0 && len(events) == query.Limit {
+			if len(events) == 0 {
+				defer advise(cmd, "No event matches.")
+			} else if len(events) == query.Limit {
 				defer advise(cmd, "These are the latest %d; --limit shows more.", query.Limit)
 			}
 			return printList(cmd, events, []string{"TIME", "KIND", "DATABASE", "USER", "CLIENT", "ADDRESS", "COUNT", "ACTION", "DETAIL"}, auditRow)

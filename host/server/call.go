@@ -23,7 +23,7 @@ const unknownAction = "(unknown)"
 // read the catalog anyway. The member is admitted as over MCP. The error, if
 // any, holds an [*abi.Error].
 func (s *Server) Call(ctx context.Context, database, user, tool string, args []byte) ([]byte, error) {
-	caller, err := s.opts.Admission.Admit(ctx, identity.Request{
+	caller, err := s.admit(ctx, identity.Request{
 		Database: database, Credential: identity.Named(user), Client: identity.Operator.Client,
 	})
 	if err != nil {
@@ -60,6 +60,13 @@ func (s *Server) callOnce(ctx context.Context, caller *identity.Caller, view *re
 		return nil, err
 	}
 	return json.Marshal(fields)
+}
+
+// admit has a deadline of its own, as the catalog may be on another machine.
+func (s *Server) admit(ctx context.Context, req identity.Request) (*identity.Caller, error) {
+	ctx, cancel := context.WithTimeout(ctx, s.opts.CallTimeout)
+	defer cancel()
+	return s.opts.Admission.Admit(ctx, req)
 }
 
 func (s *Server) callTool(ctx context.Context, caller *identity.Caller, view *registry.View, tool string, args []byte, exchange registry.Exchange) (sandbox.Result, error) {

@@ -29,7 +29,7 @@ func (h *HTTP) describe(r *http.Request) identity.Request {
 
 // admit holds back the refusal of a repeated bad token for as long as it is told to.
 func (h *HTTP) admit(ctx context.Context, req identity.Request) (*identity.Caller, error) {
-	caller, err := h.server.opts.Admission.Admit(ctx, req)
+	caller, err := h.server.admit(ctx, req)
 	if refusal, ok := errors.AsType[*identity.Refusal](err); ok && refusal.Reason == identity.ReasonBadToken && refusal.Wait > 0 {
 		select {
 		case <-time.After(refusal.Wait):

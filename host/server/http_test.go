@@ -7,8 +7,10 @@ import (
 	"testing"
 
 	"cellarer/host"
+	"cellarer/host/hosttest"
 	"cellarer/host/identity"
 	"cellarer/host/server"
+	"cellarer/host/store/storetest"
 )
 
 func TestPaths(t *testing.T) {
@@ -201,7 +203,18 @@ func TestMirroredHeaderMustMatchTheBody(t *testing.T) {
 	body := callOf("test_x_mcp_header", `{"region":"east"},"_meta":{"io.modelcontextprotocol/protocolVersion":"`+latest+`","io.modelcontextprotocol/clientCapabilities":{}}`)
 	for _, name := range []string{"test_x_mcp_header", "=?base64?dGVzdF94X21jcF9oZWFkZXI=?="} {
 		for region, status := range map[string]int{"east": http.StatusOK, "west": http.StatusBadRequest} {
-			s.post("/shop", token, body, "Mcp-Protocol-Version", latest, "Mcp-Method", "tools/call", "Mcp-Name", name, "Mcp-Param-Region", region).want(t, status, "east")
+			s.post("/shop", token, body, "Mcp-Protocol-Version", latest, "Mcp-Method", "tools/call", "Mcp-Name", name, "Mcp-Param-Region", region).want(t, status, region)
 		}
 	}
+}
+
+func TestNodesShareAPostgresCatalog(t *testing.T) {
+	t.Parallel()
+	catalog := storetest.Postgres.New(t)
+	first := startShop(t, host.Options{CatalogURL: catalog}, server.HTTPOptions{})
+	second := &shop{hosttest.Start(t, host.Options{CatalogURL: catalog}, server.HTTPOptions{}), t}
+	token, read := first.Token("shop", identity.Administrator, readWrite), callOf("get_entity", `{"type":"item","id":1}`)
+	second.post("/shop", token, read).want(t, http.StatusOK, "plum")
+	first.Check(first.Identity.DeleteToken(t.Context(), identity.Operator, "shop", identity.Administrator))
+	second.post("/shop", token, read).want(t, http.StatusUnauthorized)
 }

@@ -137,7 +137,7 @@ func (s *Server) receive(ctx context.Context, req mcp.Request) (*message, error)
 	m.session, _ = req.GetSession().(*mcp.ServerSession)
 	var err error
 	if m.caller = m.link.caller; m.caller == nil {
-		if m.caller, err = s.opts.Admission.Admit(ctx, m.request); err != nil {
+		if m.caller, err = s.admit(ctx, m.request); err != nil {
 			return nil, err
 		}
 	}

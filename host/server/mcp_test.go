@@ -174,7 +174,7 @@ func TestListeningClientHearsOfANewTool(t *testing.T) {
 		ToolListChangedHandler: func(context.Context, *mcp.ToolListChangedRequest) { changed <- struct{}{} },
 	})
 	s.withFixtures()
-	<-changed
+	await(t, changed)
 	if !slices.Contains(c.Tools(), "echo") {
 		t.Error(c.Tools())
 	}

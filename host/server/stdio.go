@@ -13,7 +13,7 @@ import (
 // admitted anew for every message, so that what is revoked meanwhile is gone.
 func (s *Server) ServeStdio(ctx context.Context, database, user string, in io.Reader, out io.Writer) error {
 	req := identity.Request{Database: database, Credential: identity.Named(user), Client: "stdio"}
-	caller, err := s.opts.Admission.Admit(ctx, req)
+	caller, err := s.admit(ctx, req)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"io"
@@ -23,17 +24,14 @@ type stdioConnection struct {
 }
 
 func newStdioConnection(in io.Reader, out io.Writer) *stdioConnection {
+	stream := &lines{in: bufio.NewReader(in), out: out}
 	c := &stdioConnection{
-		transport: &mcp.IOTransport{Reader: io.NopCloser(in), Writer: keptOpen{out}, MaxLineLength: MaxRequestBytes},
+		transport: &mcp.IOTransport{Reader: stream, Writer: stream, MaxLineLength: -1},
 		open:      map[jsonrpc.ID]bool{},
 	}
 	c.answered.L = &c.mu
 	return c
 }
-
-type keptOpen struct{ io.Writer }
-
-func (keptOpen) Close() error { return nil }
 
 func (c *stdioConnection) Connect(ctx context.Context) (_ mcp.Connection, err error) {
 	c.Connection, err = c.transport.Connect(ctx)

@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -66,7 +67,7 @@ func TestStdioAnnouncesANewTool(t *testing.T) {
 			ToolListChangedHandler: func(context.Context, *mcp.ToolListChangedRequest) { changed <- struct{}{} },
 		})
 		s.withFixtures()
-		<-changed
+		await(t, changed)
 		if !slices.Contains(c.Tools(), "echo") {
 			t.Error(c.Tools())
 		}
@@ -87,4 +88,27 @@ func TestSeatsAreSharedByEveryWayIn(t *testing.T) {
 		t.Errorf("a call from the command line: %v", err)
 	}
 	s.post("/shop", s.Token("shop", "jane", identity.ScopeRead), listTools).want(t, 200)
+}
+
+func TestStdioAnswersABadLineAndGoesOn(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	const ping = `{"jsonrpc":"2.0","id":1,"method":"ping"}`
+	bad := []string{"garbage", `{"x":1}`, "{", ping + " x", "[" + ping + "]", strings.Repeat(`{"a":`, 100_000), ping + strings.Repeat(" ", server.MaxRequestBytes)}
+	var out lockedBuffer
+	s.Check(s.Server.ServeStdio(t.Context(), "shop", "jane", strings.NewReader(strings.Join(bad, "\n")+"\n\r\n "+ping+" "), &out))
+	if strings.Count(out.String(), `"id":null,"error"`) != len(bad) || !strings.HasSuffix(out.String(), `"id":1,"result":{}}`+"\n") {
+		t.Error(out.String())
+	}
+}
+
+func FuzzStdioLines(f *testing.F) {
+	f.Add([]byte(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{}}` + "\n" + listTools + "\n" + `{"jsonrpc":"2.0","id":7,"result":{}}` + "\n\xff"))
+	h := hosttest.New(f)
+	h.Create("shop")
+	f.Fuzz(func(t *testing.T, input []byte) {
+		if err := h.Server.ServeStdio(t.Context(), "shop", identity.Administrator, bytes.NewReader(input), io.Discard); err != nil {
+			t.Error(err)
+		}
+	})
 }
