@@ -26,6 +26,8 @@ const (
 	// HistoryTable has a row for each entity, share and attachment that a change touched.
 	HistoryTable     = model.StatePrefix + "history"
 	AttachmentsTable = model.StatePrefix + "attachments"
+	// ContentsTable has the bytes of attachments, also of deleted ones that an undo may bring back.
+	ContentsTable = model.StatePrefix + "contents"
 	// ReceiptsTable keeps the results of calls that had an idempotency key.
 	ReceiptsTable = model.StatePrefix + "receipts"
 )
@@ -71,16 +73,18 @@ func createState(ctx context.Context, tx bun.Tx) error {
 		CREATE TABLE _cellarer_shares (type TEXT NOT NULL, entity TEXT NOT NULL, who TEXT NOT NULL, number BIGINT, level INTEGER NOT NULL,
 			PRIMARY KEY (type, entity, who)) CLUSTERED;
 		CREATE INDEX _cellarer_shares_who ON _cellarer_shares (type, who, level, number);
-		CREATE TABLE _cellarer_attachments (id TEXT NOT NULL PRIMARY KEY, type TEXT NOT NULL, entity TEXT NOT NULL, name TEXT NOT NULL,
-			mime_type TEXT NOT NULL, size BIGINT NOT NULL, at BIGINT NOT NULL, actor TEXT NOT NULL, content BYTES NOT NULL);
+		CREATE TABLE _cellarer_contents (id TEXT NOT NULL PRIMARY KEY, content BYTES NOT NULL);
+		CREATE TABLE _cellarer_attachments (id TEXT NOT NULL PRIMARY KEY REFERENCES _cellarer_contents (id), type TEXT NOT NULL, entity TEXT NOT NULL, name TEXT NOT NULL,
+			mime_type TEXT NOT NULL, size BIGINT NOT NULL, at BIGINT NOT NULL, actor TEXT NOT NULL);
 		CREATE UNIQUE INDEX _cellarer_attachments_entity ON _cellarer_attachments (type, entity, name);
 		CREATE TABLE _cellarer_changes (serial SERIAL PRIMARY KEY, id TEXT NOT NULL, position BIGINT, at BIGINT NOT NULL,
 			actor TEXT NOT NULL, client TEXT NOT NULL, tool TEXT NOT NULL, undoes TEXT, partial INTEGER NOT NULL);
 		CREATE UNIQUE INDEX _cellarer_changes_id ON _cellarer_changes (id);
 		CREATE INDEX _cellarer_changes_position ON _cellarer_changes (position) UNPLACED;
 		CREATE TABLE _cellarer_history (change TEXT NOT NULL, step INTEGER NOT NULL, subject TEXT NOT NULL, op TEXT NOT NULL,
-			type TEXT NOT NULL, entity TEXT NOT NULL, locator TEXT NOT NULL, before TEXT, after TEXT, PRIMARY KEY (change, step));
-		CREATE INDEX _cellarer_history_entity ON _cellarer_history (type, entity);
+			type TEXT NOT NULL, entity TEXT NOT NULL, locator TEXT NOT NULL, before TEXT, after TEXT, automatic TEXT, PRIMARY KEY (change, step));
+		CREATE INDEX _cellarer_history_entity ON _cellarer_history (type, entity, op);
+		CREATE INDEX _cellarer_history_automatic ON _cellarer_history (type, entity) WHERE automatic IS NOT NULL;
 		CREATE TABLE _cellarer_receipts (actor TEXT NOT NULL, key TEXT NOT NULL, at BIGINT NOT NULL, request TEXT NOT NULL, result TEXT,
 			PRIMARY KEY (actor, key));
 		CREATE INDEX _cellarer_receipts_at ON _cellarer_receipts (actor, at)`))

@@ -11,8 +11,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/cockroachdb/apd/v3"
-
 	"cellarer/host/model"
 	"cellarer/host/store"
 	"cellarer/host/suggest"
@@ -54,7 +52,7 @@ func (a acceptor) accept(given any) (value.Value, *abi.Error) {
 		}
 	case json.Number:
 		if a.Type.Kind == model.Any {
-			return value.Text(string(given)).Number(), nil
+			return a.number(string(given))
 		}
 		return a.spelled(string(given))
 	case string:
@@ -88,7 +86,7 @@ func (a acceptor) spelled(text string) (value.Value, *abi.Error) {
 }
 
 func (a acceptor) text(text string) (value.Value, *abi.Error) {
-	switch number := value.Text(text).Number(); {
+	switch {
 	case !utf8.ValidString(text) || strings.Contains(text, "\x00"):
 		return a.refuse("", "cannot hold the character U+0000, or bytes that are not UTF-8")
 	case strings.HasSuffix(text, cutMark):
@@ -98,72 +96,12 @@ func (a acceptor) text(text string) (value.Value, *abi.Error) {
 	case a.Choices != nil && !slices.Contains(a.Choices, text):
 		_, err := a.refuse("the choices are "+shorten(strings.Join(a.Choices, ", "), 500), "has no choice '%.40s'", text)
 		return value.Value{}, suggest.For(err, text, a.Choices)
-	case a.Foreign && a.dialect == store.SQLite && !number.IsNull() && number.String() != text:
-		return a.refuse("declare the column as TEXT", "is declared %s, so SQLite would store '%.40s' as %s", a.Native, text, number)
+	case a.dialect == store.SQLite && (a.Foreign || a.Type.Kind == model.JSON):
+		if number := value.Text(text).Number(); !number.IsNull() && number.String() != text && a.Foreign || number.Class == value.ClassReal && len(text) > value.Digits+1 {
+			return a.refuse("declare the column as TEXT", "is declared %s, so SQLite would store '%.40s' as %s", a.Native, text, number)
+		}
 	}
 	return value.Text(text), nil
-}
-
-// integerBits are the sizes of PostgreSQL's narrow integers.
-var integerBits = map[string]int{"smallint": 16, "integer": 32}
-
-func (a acceptor) number(text string) (value.Value, *abi.Error) {
-	var number *apd.Decimal
-	ok := len(text) <= 400
-	if ok {
-		number, ok = value.Text(text).Decimal()
-	}
-	if !ok || max(number.Exponent, -number.Exponent) > 400 {
-		return a.refuse("write a number as 1234.5", "takes a number, and '%.40s' is none", text)
-	}
-	number.Reduce(number)
-	places, whole := int(-number.Exponent), int(number.NumDigits())+int(number.Exponent)
-	switch scale := a.scale(); {
-	case a.Type.Kind == model.Integer:
-		n, err := number.Int64()
-		if bits := integerBits[strings.TrimSuffix(a.Native, "[]")]; err != nil || a.dialect == store.Postgres && bits > 0 && n>>(bits-1) != n>>63 {
-			return a.refuse("", "takes a whole number that fits in %s, and %s does not", a.Native, text)
-		}
-		return value.Integer(n), nil
-	case a.Type.Kind == model.Float:
-		if x, err := number.Float64(); err == nil && !math.IsInf(x, 0) {
-			return value.Real(x), nil
-		}
-		return a.refuse("", "cannot hold %s, which is too large", text)
-	case scale != value.FreeScale && places > scale:
-		return a.refuse("round it yourself", "has %d decimal places, and %s has %d", scale, text, places)
-	case a.Length > 0 && whole > a.Length-max(scale, 0) && !number.IsZero():
-		return a.refuse("", "has %d digits before the point, and %s has %d", a.Length-max(scale, 0), text, whole)
-	case a.dialect == store.Postgres:
-		return value.Text(number.Text('f')), nil
-	}
-	stored := value.Text(number.Text('f')).Number()
-	if stored.Class != value.ClassInteger && number.NumDigits() > value.Digits || stored.IsNull() {
-		return a.refuse("keep such numbers as text, or in PostgreSQL", "cannot hold %s: SQLite keeps %d digits", text, value.Digits)
-	}
-	return stored, nil
-}
-
-func (a acceptor) scale() int {
-	if a.Native == "money" {
-		return 2
-	}
-	return a.Type.Scale
-}
-
-// rounded rounds a computed number to a decimal's scale, and reports whether that changed it.
-func (a acceptor) rounded(text string) (string, bool) {
-	number, ok := value.Text(text).Decimal()
-	if !ok || a.Type.Kind != model.Decimal || a.scale() == value.FreeScale {
-		return text, false
-	}
-	halfUp := apd.BaseContext.WithPrecision(1000)
-	halfUp.Rounding = apd.RoundHalfUp
-	result, err := halfUp.Quantize(number, number, int32(-a.scale()))
-	if err != nil {
-		return text, false
-	}
-	return number.Text('f'), result.Inexact()
 }
 
 var (
@@ -225,7 +163,7 @@ func (a acceptor) list(given any) (value.Value, *abi.Error) {
 	if text, isText := given.(string); isText {
 		decoder := json.NewDecoder(strings.NewReader(text))
 		decoder.UseNumber()
-		ok = decoder.Decode(&items) == nil
+		ok = json.Valid([]byte(text)) && decoder.Decode(&items) == nil
 	}
 	if !ok {
 		return a.refuse("", "takes a list")

@@ -1,21 +1,17 @@
 package entities
 
 import (
-	"strconv"
-	"strings"
+	"slices"
 
 	"cellarer/host/expr"
 	"cellarer/host/model"
 	"cellarer/host/rights"
-	"cellarer/host/store"
 	"cellarer/host/value"
 	"cellarer/sdk/abi"
 )
 
-// This file has the three statements that change a row. Every write, undo,
-// cascade, share and attachment goes through them, and so into the journal.
-
-// edit is one row's change, before it is made.
+// edit is one row's change, before it is made. Every write, undo, cascade,
+// share and attachment is made of edits, and so goes into the journal.
 type edit struct {
 	action rights.Actions
 	t      *model.EntityType
@@ -27,41 +23,16 @@ type edit struct {
 	// restoring says that the values come from history, so the writer need not
 	// be allowed to set each of them in a create.
 	restoring bool
+	// automatic are those of values that a trigger had set, and the writer need not be allowed to.
+	automatic []*model.Property
 	// owner is the entity that a share or an attachment belongs to.
 	owner *found
 	// sealed says that the entity which is deleted was closed to someone.
 	sealed bool
+	// dangling is a reference that was found to have no target just before the edit.
+	dangling *model.Reference
 	// done receives the row as the source has stored it.
 	done func(after *found)
-}
-
-type planKey struct {
-	action rights.Actions
-	t      *model.EntityType
-	shape  string
-}
-
-// plan is the SQL for the edits of one shape. Its slots are the edit's values
-// and then its locator's.
-type plan struct {
-	// On SQLite, check is a statement of its own that inspects the changed row.
-	change, check expr.Template
-	// targets tests references, with the slots that [edit.referenceValues] gives.
-	targets    expr.Template
-	references []*model.Reference
-	// hides says that the caller cannot see all that the references could lead to.
-	hides bool
-}
-
-func (e *edit) key() planKey {
-	shape := make([]byte, 0, 4*len(e.values))
-	for _, f := range e.values {
-		shape = append(strconv.AppendInt(shape, int64(f.property.Position), 36), ',')
-	}
-	for _, p := range e.defaults {
-		shape = append(strconv.AppendInt(shape, int64(p.Position), 36), 'd')
-	}
-	return planKey{e.action, e.t, string(strconv.AppendBool(shape, e.restoring))}
 }
 
 // guard says on which rows the caller may make edits of this shape.
@@ -79,95 +50,6 @@ func (w *writer) guard(action rights.Actions, t *model.EntityType, properties []
 	return guard, nil
 }
 
-func (w *writer) plan(e *edit) (*plan, error) {
-	key := e.key()
-	if p := w.plans[key]; p != nil {
-		return p, nil
-	}
-	properties := append(e.values.properties(), e.defaults...)
-	checked := properties
-	if e.restoring && e.action == rights.Create {
-		checked = nil
-	}
-	guard, err := w.guard(e.action, e.t, checked)
-	if err != nil {
-		return nil, err
-	}
-	p, q := &plan{}, w.query(nil)
-	change, where := e.sql(q)
-	if q.Postgres() {
-		row := q.FromTable(w.sight(e.t), e.t, "changed")
-		columns := w.inspection(row, row.Meets(guard))
-		p.change = q.Template("WITH changed AS (" + change + " RETURNING " + returning(e.t) + ") SELECT " + columns + fromWhere(row, expr.True))
-	} else {
-		row := q.From(w.sight(e.t), e.t)
-		columns := w.inspection(row, row.Meets(guard))
-		p.change, p.check = q.Template(change), q.Template("SELECT "+columns+fromWhere(row, "changes() = 1 AND "+where(row.Alias)))
-		if e.action == rights.Delete {
-			p.check = q.Template("SELECT 1 WHERE changes() = 1")
-		}
-	}
-	w.planTargets(q, p, e.t, e.values.properties())
-	put(&w.plans, key, p)
-	return p, q.Err()
-}
-
-func returning(t *model.EntityType) string {
-	columns := make([]string, len(t.Properties))
-	for i, p := range t.Properties {
-		columns[i] = p.Column
-	}
-	return strings.Join(columns, ", ")
-}
-
-// sql returns the statement, and the condition by which SQLite finds its row afterwards.
-func (e *edit) sql(q *expr.Query) (change string, where func(alias string) string) {
-	t := e.t
-	if e.action == rights.Create {
-		return e.insertion(q)
-	}
-	where = func(alias string) string {
-		return located(t, alias, func(i int) string { return q.Slot(len(e.values) + i) })
-	}
-	if e.action == rights.Delete {
-		return "DELETE FROM " + t.Table + " AS w WHERE " + where("w"), where
-	}
-	var settings []string
-	for i, f := range e.values {
-		settings = append(settings, f.property.Column+" = "+q.Slot(i))
-	}
-	for _, p := range e.defaults {
-		settings = append(settings, p.Column+" = "+p.Default)
-	}
-	// OR ABORT overrules a table that says ON CONFLICT REPLACE, which would delete a row in silence.
-	return q.Pick("UPDATE OR ABORT ", "UPDATE ") + t.Table + " AS w SET " + strings.Join(settings, ", ") + " WHERE " + where("w"), where
-}
-
-func (e *edit) insertion(q *expr.Query) (change string, where func(alias string) string) {
-	t := e.t
-	var columns, values []string
-	slots := map[*model.Property]string{}
-	for i, f := range e.values {
-		slots[f.property] = q.Slot(i)
-		columns, values = append(columns, f.property.Column), append(values, slots[f.property])
-	}
-	if e.countsOn() {
-		key := t.Key[0]
-		slots[key] = "(SELECT coalesce(max(" + key.Column + "), 0) FROM " + t.Table + q.Pick(" WHERE "+key.Column+" < '')", ")")
-		columns, values = append(columns, key.Column), append(values, slots[key]+" + 1")
-	}
-	change = q.Pick("INSERT OR ABORT INTO ", "INSERT INTO ") + t.Table + " DEFAULT VALUES"
-	if columns != nil {
-		change = strings.TrimSuffix(change, "DEFAULT VALUES") + "(" + strings.Join(columns, ", ") + ")" + q.Pick("", " OVERRIDING SYSTEM VALUE") + " VALUES (" + strings.Join(values, ", ") + ")"
-	}
-	return change, func(alias string) string {
-		if t.RowID {
-			return alias + "." + model.RowID + " = last_insert_rowid()"
-		}
-		return located(t, alias, func(i int) string { return slots[t.Locator[i]] })
-	}
-}
-
 // countsOn reports whether a new entity's key is one more than the highest.
 func (e *edit) countsOn() bool {
 	if e.action != rights.Create || len(e.t.Key) != 1 {
@@ -183,9 +65,8 @@ func (w *writer) apply(e *edit) error {
 	if err != nil {
 		return err
 	}
-	if e.countsOn() && w.Model.Dialect == store.Postgres && !w.locked[e.t] {
-		put(&w.locked, e.t, true)
-		w.queue = append(w.queue, store.Statement{SQL: "SELECT pg_advisory_xact_lock($1::regclass::oid::int8)", Args: []value.Value{value.Text(e.t.Table)}})
+	if e.countsOn() {
+		w.takeTurn(e.t)
 	}
 	it, slots := w.item, e.values.values()
 	if e.before != nil {
@@ -223,4 +104,22 @@ func (w *writer) apply(e *edit) error {
 	check.Row, check.Then = inspect, finish
 	w.queue = append(w.queue, change, check)
 	return nil
+}
+
+// unasked returns what triggers have made of a row: the values that changed
+// without being set, and those that were not restored as they were given.
+func (e *edit) unasked(after *found) (im image) {
+	if after == nil || e.before == nil && !e.restoring {
+		return nil
+	}
+	for _, f := range after.image {
+		expected, given := e.values.get(f.property)
+		if !given && e.before != nil {
+			expected, _ = e.before.image.get(f.property)
+		}
+		if (e.restoring || !given) && !f.property.Computed && !slices.Contains(e.defaults, f.property) && !same(f.value, expected) {
+			im = append(im, f)
+		}
+	}
+	return im
 }

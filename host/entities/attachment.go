@@ -9,7 +9,6 @@ import (
 	"path"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/google/uuid"
 
@@ -17,7 +16,6 @@ import (
 	"cellarer/host/expr"
 	"cellarer/host/model"
 	"cellarer/host/rights"
-	"cellarer/host/store"
 	"cellarer/host/value"
 	"cellarer/sdk/abi"
 )
@@ -51,21 +49,11 @@ func instant(micros int64) string {
 	return value.Moment{Micros: micros, HasClock: true, HasZone: true}.ISO()
 }
 
-func (g *getter) listAttachments(where string) store.Statement {
-	row := g.row
-	statement := row.Query.Statement("SELECT " + attachmentColumns + " FROM " + database.AttachmentsTable + " a WHERE a.type = " + row.Query.Text(row.Type.Name) +
-		" AND a.entity = (SELECT " + row.IDText() + fromWhere(row, where) + " LIMIT 1) ORDER BY a.name" + row.Query.Pick("", ` COLLATE "C"`))
-	statement.Row = func(cells []value.Value) error {
-		if g.attachments != nil {
-			g.attachments = append(g.attachments, ',')
-		}
-		g.attachments = appendValue(g.attachments, attachmentOf(cells))
-		return nil
-	}
-	return statement
-}
-
-var countAttachments = state("SELECT count(*) FROM " + database.AttachmentsTable + " WHERE type = $1 AND entity = $2")
+var (
+	countAttachments = state("SELECT count(*) FROM " + database.AttachmentsTable + " WHERE type = $1 AND entity = $2")
+	insertContent    = state("INSERT INTO " + database.ContentsTable + " (id, content) VALUES ($1, $2)")
+	deleteContent    = state("DELETE FROM " + database.ContentsTable + " WHERE id = $1")
+)
 
 // WriteAttachment is write_attachment. It needs the right to update the entity.
 func (s *Service) WriteAttachment(ctx context.Context, agent Agent, args *abi.WriteAttachment) (*WrittenAttachment, error) {
@@ -86,7 +74,8 @@ func (s *Service) WriteAttachment(ctx context.Context, agent Agent, args *abi.Wr
 		var values image
 		if result.Name = args.Name; !args.Delete {
 			values = belonging(t, owner, value.Text(uuid.NewString()), value.Text(args.Name), value.Text(mimeType),
-				value.Integer(int64(len(content))), value.Integer(w.now.UnixMicro()), value.Text(w.Caller.User), value.Blob(content))
+				value.Integer(int64(len(content))), value.Integer(w.now.UnixMicro()), value.Text(w.Caller.User))
+			w.queue = append(w.queue, w.statement(insertContent, values.named("id"), value.Blob(content)))
 			result.Attachment = attachmentOf(values[2:].values())
 		}
 		removed, err := w.replace(ctx, t, owner, image{{t.Property("name", nil), value.Text(args.Name)}}, values)
@@ -95,8 +84,8 @@ func (s *Service) WriteAttachment(ctx context.Context, agent Agent, args *abi.Wr
 		}
 		count := w.statement(countAttachments, value.Text(owner.t.Name), value.Text(owner.entity))
 		count.Row = func(cells []value.Value) error {
-			if cells[0].Int > MaxAttachments {
-				return abi.Errorf(abi.CodeLimit, "an entity has %d attachments at most", MaxAttachments)
+			if cells[0].Int > MaxAttachments && !args.Delete {
+				return abi.Errorf(abi.CodeLimit, "an entity has %d attachments at most", MaxAttachments).WithHint("delete one first")
 			}
 			return nil
 		}
@@ -134,58 +123,4 @@ func attachmentContent(args *abi.WriteAttachment) (content, mimeType string, err
 		return "", "", invalid("write it as in image/png", "mime_type is not a media type")
 	}
 	return content, mimeType, nil
-}
-
-var findAttachment = state("SELECT type, entity FROM " + database.AttachmentsTable + " WHERE id = $1")
-
-// ReadAttachment is read_attachment. It needs the right to read the entity.
-func (s *Service) ReadAttachment(ctx context.Context, agent Agent, args *abi.ReadAttachment) (*abi.AttachmentContent, error) {
-	missing := abi.Errorf(abi.CodeNotFound, "no attachment with the id `%.60s`", args.ID).WithHint("get_entity lists an entity's attachments; it may not be visible to you")
-	return run(ctx, s, agent, func(s *session) (result *abi.AttachmentContent, err error) {
-		if !s.record.Writable || uuid.Validate(args.ID) != nil {
-			return nil, missing
-		}
-		var t *model.EntityType
-		var entity string
-		find := s.statement(findAttachment, value.Text(args.ID))
-		find.Row = func(cells []value.Value) error {
-			t, entity = s.Model.Type(cells[0].Text, s.view.Sees), cells[1].Text
-			return nil
-		}
-		if err := s.read(ctx, find); err != nil || t == nil {
-			return nil, cmp.Or(err, error(missing))
-		}
-		row := s.query(nil).From(s.view, t)
-		where := expr.All(row.HasID(entity), row.Readable())
-		fetch := row.Query.Statement("SELECT " + attachmentColumns + ", a.content FROM " + database.AttachmentsTable + " a WHERE a.id = " + row.Query.Text(args.ID) +
-			" AND EXISTS (SELECT 1" + fromWhere(row, where) + ")")
-		fetch.Row = func(cells []value.Value) error {
-			result = contentOf(attachmentOf(cells), cells[len(cells)-1].Text, args.Offset)
-			return nil
-		}
-		if err := s.read(ctx, fetch); err != nil || result == nil {
-			return nil, cmp.Or(err, error(missing))
-		}
-		return result, nil
-	})
-}
-
-// contentOf gives text in parts that fit a result, and anything else whole.
-func contentOf(attachment abi.Attachment, content string, offset int) *abi.AttachmentContent {
-	result := &abi.AttachmentContent{Attachment: attachment}
-	binary := func(r rune) bool { return r < ' ' && !unicode.IsSpace(r) }
-	if !utf8.ValidString(content) || strings.ContainsFunc(content, binary) || attachment.MIMEType == "application/pdf" {
-		result.Content = []byte(content)
-		return result
-	}
-	start := min(max(offset, 0), len(content))
-	end := min(start+textPart, len(content))
-	for end < len(content) && !utf8.RuneStart(content[end]) {
-		end--
-	}
-	if end < len(content) {
-		result.NextOffset = end
-	}
-	result.Text = new(strings.ToValidUTF8(content[start:end], ""))
-	return result
 }

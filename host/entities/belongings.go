@@ -34,7 +34,7 @@ var (
 		definitions(model.Text, "type", "entity", "who"), definitions(model.Integer, "number", "level"))
 	attachmentsTypes = inBothDialects(database.AttachmentsTable, []string{"id"},
 		definitions(model.Text, "type", "entity", "id", "name", "mime_type"), definitions(model.Integer, "size", "at"),
-		definitions(model.Text, "actor"), definitions(model.Binary, "content"))
+		definitions(model.Text, "actor"))
 )
 
 func (s *session) sharesType() *model.EntityType      { return sharesTypes[s.Model.Dialect] }
@@ -53,7 +53,16 @@ func belonging(t *model.EntityType, owner *found, values ...value.Value) image {
 func (w *writer) belongings(t *model.EntityType, owner *found, also image, into *[]*found) store.Statement {
 	q, wanted := w.query(nil), append(belonging(t, owner), also...)
 	row := q.From(expr.Everything{}, t)
-	return w.selection(row, holds(row.Alias, wanted.properties(), binding(q, wanted)), expr.True, MaxTouched, into)
+	return collect(q.Statement(w.selection(row, rights.Delete, holds(row.Alias, wanted.properties(), binding(q, wanted)), expr.True, MaxTouched)), t, into)
+}
+
+// hasBelongings returns the condition that an entity has a share or an attachment.
+func hasBelongings(row *expr.Row) string {
+	if len(row.Type.Key) == 0 {
+		return expr.False
+	}
+	owned := " b WHERE b.type = " + row.Query.Text(row.Type.Name) + " AND b.entity = " + row.IDText() + ")"
+	return expr.Any("EXISTS (SELECT 1 FROM "+rights.SharesTable+owned, "EXISTS (SELECT 1 FROM "+database.AttachmentsTable+owned)
 }
 
 // owner locks the entity that a share or an attachment is for. guard says which ones the caller may give it to.
@@ -69,7 +78,7 @@ func (w *writer) owner(ctx context.Context, typeName string, id any, guard func(
 	if err != nil {
 		return nil, err
 	}
-	chosen, err := w.chooseByID(ctx, t, choice{ids: []any{id}}, allowed, func(*expr.Row) []string { return nil })
+	chosen, err := w.chooseByID(ctx, t, choice{ids: []any{id}}, rights.Update, allowed, func(*expr.Row) []string { return nil })
 	if err != nil {
 		return nil, err
 	}
@@ -92,13 +101,4 @@ func (w *writer) replace(ctx context.Context, t *model.EntityType, owner *found,
 		return len(old), nil
 	}
 	return len(old), w.apply(&edit{action: rights.Create, t: t, values: values, owner: owner})
-}
-
-func (im image) named(name string) value.Value {
-	for _, f := range im {
-		if f.property.Name == name {
-			return f.value
-		}
-	}
-	return value.Value{}
 }

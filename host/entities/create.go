@@ -2,7 +2,6 @@ package entities
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/google/uuid"
@@ -10,7 +9,6 @@ import (
 	"cellarer/host/model"
 	"cellarer/host/rights"
 	"cellarer/host/store"
-	"cellarer/host/value"
 )
 
 // create queues a new entity. id is its key, a temporary id, or nil.
@@ -46,8 +44,8 @@ func (w *writer) complete(ctx context.Context, values image, p *model.Property) 
 	t := p.Owner
 	_, given := values.get(p)
 	switch isKey := slices.Contains(t.Key, p); {
-	case given && isKey && p.HasDefault && p.Type.Kind == model.Integer:
-		put(&w.numbered, t, true)
+	case isKey && p.HasDefault && p.Type.Kind == model.Integer:
+		w.keepSequence(p, given)
 	case given:
 	case p.Assigned() && p.Type.Kind == model.UUID:
 		v, err := w.accept(ctx, p, uuid.NewString())
@@ -57,21 +55,4 @@ func (w *writer) complete(ctx context.Context, values image, p *model.Property) 
 		return nil, invalid("give it in values", "`%s` is required on %s", p.Name, t.Name)
 	}
 	return values, nil
-}
-
-// advanceSequence moves a key's sequence past the keys that were given, as
-// SQLite does by itself.
-const advanceSequence = `SELECT setval(name, highest) FROM (SELECT pg_get_serial_sequence($1, $2) AS name) s, (SELECT max(%s) AS highest FROM %s) h
-	WHERE CASE WHEN has_sequence_privilege(name, 'UPDATE') THEN highest > coalesce(pg_sequence_last_value(name::regclass), 0) END`
-
-// advanceSequences is for admins only: one huge key would use up a sequence for everyone.
-func (w *writer) advanceSequences() {
-	if w.Model.Dialect != store.Postgres || !w.Caller.Admin {
-		return
-	}
-	for t := range w.numbered {
-		w.queue = append(w.queue, store.Statement{
-			SQL: fmt.Sprintf(advanceSequence, t.Key[0].Column, t.Table), Args: []value.Value{value.Text(t.Table), value.Text(t.Key[0].Name)},
-		})
-	}
 }

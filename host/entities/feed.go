@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"cellarer/host/database"
+	"cellarer/host/expr"
 	"cellarer/host/store"
 	"cellarer/host/value"
 )
@@ -21,7 +22,10 @@ type mark struct {
 	Change string `json:"c"`
 	Type   string `json:"t"`
 	Entity string `json:"e"`
-	// Earlier counts the change's earlier entries for the same entity.
+	// Kind is the entry's subject and op, and Property one that an update showed.
+	Kind     string `json:"k"`
+	Property string `json:"p,omitempty"`
+	// Earlier counts the change's earlier entries that are alike in all that, and so were shown too.
 	Earlier int64 `json:"n"`
 
 	step int64
@@ -30,7 +34,8 @@ type mark struct {
 // feedStart is the cursor before all entries.
 const feedStart = "start"
 
-const ofMark = " FROM " + database.HistoryTable + " h JOIN " + database.ChangesTable + " c ON c.id = h.change WHERE h.change = $1 AND h.type = $2 AND h.entity = $3"
+const ofMark = " FROM " + database.HistoryTable + " h JOIN " + database.ChangesTable + " c ON c.id = h.change WHERE h.change = $1 AND h.type = $2 AND h.entity = $3" +
+	" AND h.subject || h.op = $5 AND ($6 = '' OR replace(h.before, $6, '') <> h.before)"
 
 var (
 	countEarlier = state("SELECT count(*)" + ofMark + " AND h.step < $4")
@@ -58,7 +63,11 @@ func (h *history) placeChanges(ctx context.Context) error {
 }
 
 func (h *history) markStatement(sql stateSQL, m *mark, last int64, row func([]value.Value)) store.Statement {
-	statement := h.statement(sql, value.Text(m.Change), value.Text(m.Type), value.Text(m.Entity), value.Integer(last))
+	member := ""
+	if m.Property != "" {
+		member = string(expr.AppendString(nil, m.Property)) + ":"
+	}
+	statement := h.statement(sql, value.Text(m.Change), value.Text(m.Type), value.Text(m.Entity), value.Integer(last), value.Text(m.Kind), value.Text(member))
 	statement.Row = func(cells []value.Value) error {
 		row(cells)
 		return nil
@@ -74,7 +83,7 @@ func (h *history) resolveCursor(ctx context.Context) (at *place, err error) {
 	}
 	var m mark
 	encoded, err := base64.RawURLEncoding.DecodeString(h.args.Cursor)
-	if err != nil || json.Unmarshal(encoded, &m) != nil || m.Earlier < 0 || strings.Contains(m.Change+m.Type+m.Entity, "\x00") {
+	if err != nil || json.Unmarshal(encoded, &m) != nil || m.Earlier < 0 || strings.Contains(m.Change+m.Type+m.Entity+m.Kind, "\x00") {
 		return nil, errFeedCursor
 	}
 	err = h.session.read(ctx, h.markStatement(findMark, &m, m.Earlier, func(cells []value.Value) { at = &place{cells[0].Int, cells[1].Int} }))

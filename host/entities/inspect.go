@@ -8,8 +8,10 @@ import (
 
 	"cellarer/host/expr"
 	"cellarer/host/model"
+	"cellarer/host/rights"
 	"cellarer/host/store"
 	"cellarer/host/value"
+	"cellarer/sdk/abi"
 )
 
 // found is a row as a writer sees it: whole, with what the caller may do to it.
@@ -63,22 +65,43 @@ func readFound(t *model.EntityType, cells []value.Value) *found {
 	return f
 }
 
-// selection returns the statement that locks the rows which meet where, and adds them to into.
-func (w *writer) selection(row *expr.Row, where, allowed string, limit int, into *[]*found, extra ...string) store.Statement {
+// selection returns the SQL that locks the rows which meet where for an action, for [collect].
+func (w *writer) selection(row *expr.Row, action rights.Actions, where, allowed string, limit int, extra ...string) string {
 	q, order := row.Query, row.Query.Order()
 	columns := w.inspection(row, allowed, extra...)
 	order.ThenStable(row)
-	statement := q.Statement("SELECT " + columns + fromWhere(row, where) + order.Clause() + limitClause(q, limit, 0) + q.Pick("", " FOR UPDATE OF "+row.Alias))
-	statement.Row = func(cells []value.Value) error {
-		*into = append(*into, readFound(row.Type, cells))
+	// Only a deletion keeps others from making references to the row.
+	lock := " FOR NO KEY UPDATE OF "
+	if action == rights.Delete {
+		lock = " FOR UPDATE OF "
+	}
+	return "SELECT " + columns + fromWhere(row, where) + order.Clause() + limitClause(q, limit, 0) + q.Pick("", lock+row.Alias)
+}
+
+// MaxHeld bounds the bytes of the rows that one change reads before it writes them.
+const MaxHeld = 256 << 20
+
+var errTooLarge = abi.Errorf(abi.CodeLimit, "the entities to change hold more than %d MB", MaxHeld>>20).WithHint("split the call into several")
+
+// collect makes a selection add its rows to into.
+func collect(selection store.Statement, t *model.EntityType, into *[]*found) store.Statement {
+	held := 0
+	selection.Row = func(cells []value.Value) error {
+		for _, cell := range cells {
+			held += len(cell.Text)
+		}
+		if held > MaxHeld {
+			return errTooLarge
+		}
+		*into = append(*into, readFound(t, cells))
 		return nil
 	}
-	return statement
+	return selection
 }
 
 // find runs a selection of the rows that the caller may read.
-func (w *writer) find(ctx context.Context, row *expr.Row, where string, guard expr.Guard, limit int, extra ...string) (all []*found, err error) {
-	statement := w.selection(row, expr.All(where, row.Readable()), row.Meets(guard), limit, &all, extra...)
+func (w *writer) find(ctx context.Context, row *expr.Row, action rights.Actions, where string, guard expr.Guard, limit int, extra ...string) (all []*found, err error) {
+	statement := collect(row.Query.Statement(w.selection(row, action, expr.All(where, row.Readable()), row.Meets(guard), limit, extra...)), row.Type, &all)
 	if err := row.Query.Err(); err != nil {
 		return nil, err
 	}
@@ -99,7 +122,15 @@ func holds(alias string, properties []*model.Property, bound func(i int) string)
 // located returns the condition that finds one row by its locator.
 func located(t *model.EntityType, alias string, bound func(i int) string) string {
 	if len(t.Locator) > 0 {
-		return holds(alias, t.Locator, bound)
+		conditions := make([]string, len(t.Locator))
+		for i, p := range t.Locator {
+			equals := " = "
+			if t.RowID && !p.Required { // SQLite lets such a key be null
+				equals = " IS "
+			}
+			conditions[i] = "(" + alias + "." + p.Column + equals + bound(i) + ")"
+		}
+		return expr.All(conditions...)
 	}
 	// Only PostgreSQL has such tables, and only cascades reach them. Of equal rows, any one will do.
 	conditions := make([]string, len(t.Properties))

@@ -3,7 +3,6 @@ package entities
 import (
 	"cmp"
 	"slices"
-
 	"strings"
 
 	"github.com/google/uuid"
@@ -13,7 +12,6 @@ import (
 	"cellarer/host/rights"
 	"cellarer/host/store"
 	"cellarer/host/value"
-	"cellarer/sdk/abi"
 )
 
 // What a row of the history is about.
@@ -24,13 +22,6 @@ const (
 	subjectSealed     = "sealed"
 	subjectShare      = "share"
 	subjectAttachment = "attachment"
-)
-
-const (
-	// longestPreview is how many entities a dry run shows, and previewRoom in how many bytes.
-	longestPreview, previewRoom = 10, 15_000
-	// mostCreatedIDs is how many new entities' ids a result lists.
-	mostCreatedIDs = 100
 )
 
 func subjectOf(t *model.EntityType) string {
@@ -45,9 +36,8 @@ func subjectOf(t *model.EntityType) string {
 
 // journal is the change that a transaction adds to the history.
 type journal struct {
-	id     string
-	steps  int
-	undoes string
+	id    string
+	steps int
 	// partial says that some of the change went unrecorded, so it cannot be undone.
 	partial bool
 	// shares says that the change touched a share.
@@ -76,7 +66,7 @@ func (s *session) statement(sql stateSQL, args ...value.Value) store.Statement {
 }
 
 var (
-	insertStep = state("INSERT INTO " + database.HistoryTable + " (change, step, subject, op, type, entity, locator, before, after) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)")
+	insertStep = state("INSERT INTO " + database.HistoryTable + " (change, step, subject, op, type, entity, locator, before, after, automatic) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)")
 	// insertChange comes last, while the rows are locked: so two changes of one row are numbered in their order.
 	insertChange = state("INSERT INTO " + database.ChangesTable + " (id, at, actor, client, tool, undoes, partial) VALUES ($1, $2, $3, $4, $5, $6, $7)")
 	raiseVersion = state("UPDATE " + database.PolicyTable + " SET version = version + 1")
@@ -96,16 +86,19 @@ func (w *writer) record(e *edit, after *found) error {
 		was = e.before.image
 	default:
 		changed := after.image.differing(e.before.image)
+		// That a value was left as it was would confirm a guess of it.
+		for _, f := range e.values {
+			if access := w.sight(e.t).Property(f.property); (!access.Shown || access.ShownIf != nil) && !slices.Contains(changed, f.property) {
+				changed = append(changed, f.property)
+			}
+		}
 		was, is = e.before.image.only(changed), after.image.only(changed)
 	}
 	w.journal.shares = w.journal.shares || subject == subjectShare
-	switch {
-	case subject == subjectEntity:
+	if subject == subjectEntity {
 		if err := w.count(e, latest, was, is); err != nil {
 			return err
 		}
-	case subject == subjectAttachment && is != nil:
-		is = is[:len(is)-1] // the content is kept when it is deleted, and only then
 	}
 	if e.sealed {
 		subject = subjectSealed
@@ -118,38 +111,11 @@ func (w *writer) record(e *edit, after *found) error {
 	default:
 		w.journal.steps++
 		w.queue = append(w.queue, w.statement(insertStep, value.Text(w.journal.changeID()), value.Integer(int64(w.journal.steps)), value.Text(subject),
-			value.Text(e.action.String()), value.Text(owner.t.Name), value.Text(owner.entity), owner.locator().encode(), was.encode(), is.encode()))
+			value.Text(e.action.String()), value.Text(owner.t.Name), value.Text(owner.entity), owner.locator().encode(), was.encode(), is.encode(), e.unasked(after).encode()))
+		return nil
 	}
-	return nil
-}
-
-var errTooMany = abi.Errorf(abi.CodeLimit, "the call would change more than %d entities", MaxTouched).WithHint("split it into several")
-
-func (w *writer) count(e *edit, latest *found, was, is image) error {
-	r := w.result
-	switch e.action {
-	case rights.Create:
-		if r.Created++; len(r.CreatedIDs) < mostCreatedIDs && !w.dryRun {
-			r.CreatedIDs = append(r.CreatedIDs, latest.id())
-		}
-	case rights.Delete:
-		r.Deleted++
-	default:
-		r.Updated++
-	}
-	if r.Created+r.Updated+r.Deleted > MaxTouched && !w.bulk {
-		return errTooMany
-	}
-	if w.dryRun && len(r.Preview) < longestPreview && w.journal.previewSize < previewRoom {
-		// A property shows only if it does on both sides of the change.
-		sight := []byte(latest.sight)
-		for i := 0; e.before != nil && i < len(sight); i++ {
-			sight[i] = min(sight[i], e.before.sight[i])
-		}
-		before, _ := reveal(w.view, e.t, was, string(sight), e.action == rights.Update)
-		after, _ := reveal(w.view, e.t, is, string(sight), e.action == rights.Update)
-		w.journal.previewSize += len(before) + len(after)
-		r.Preview = append(r.Preview, abi.Revision{Op: e.action.String(), Type: e.t.Name, ID: latest.id(), Before: before, After: after})
+	if subject == subjectAttachment && e.action == rights.Delete { // no undo can bring it back
+		w.queue = append(w.queue, w.statement(deleteContent, was.named("id")))
 	}
 	return nil
 }
@@ -163,8 +129,8 @@ func (w *writer) closeJournal() {
 		return
 	}
 	undoes := value.Value{}
-	if j.undoes != "" {
-		undoes = value.Text(j.undoes)
+	if w.undoes != "" {
+		undoes = value.Text(w.undoes)
 	}
 	w.result.ChangeID = j.changeID()
 	w.queue = append(w.queue, w.statement(insertChange, value.Text(j.id), value.Integer(w.now.UnixMicro()), value.Text(w.Caller.User),

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"cellarer/host/model"
@@ -58,6 +59,8 @@ func (s *session) noTarget(r *model.Reference) *abi.Error {
 	return invalid("it may not exist, or may not be visible to you", "%s refers to no %s", s.spell(r.From, model.Names(r.Properties)), target)
 }
 
+const someProperty = "a property"
+
 // spell names those of a type's properties that the caller knows.
 func (s *session) spell(t *model.EntityType, names []string) string {
 	var known []string
@@ -70,7 +73,7 @@ func (s *session) spell(t *model.EntityType, names []string) string {
 		}
 	}
 	if known == nil {
-		return "a property"
+		return someProperty
 	}
 	return strings.Join(known, ", ")
 }
@@ -90,9 +93,12 @@ func (s *session) refusal(t *model.EntityType, err error) error {
 	case store.CauseNotNull:
 		return invalid("give it a value", "%s is required", s.spell(t, fault.Columns))
 	case store.CauseUnique:
+		if s.spell(t, fault.Columns) == someProperty {
+			return conflict("choose other values", "these values must be unique, and are taken%s", detail)
+		}
 		return conflict("choose another value, or use upsert to change the entity that has it", "%s must be unique, and this value is taken", s.spell(t, fault.Columns))
 	case store.CauseReference:
-		return conflict("", "a reference would lead to no entity")
+		return conflict("check that what the call refers to exists, and that nothing refers to what it deletes", "a reference would lead to no entity")
 	case store.CauseCheck:
 		return invalid("", "a rule of the database refuses these values%s", detail)
 	case store.CauseValue:
@@ -102,4 +108,30 @@ func (s *session) refusal(t *model.EntityType, err error) error {
 	case store.CauseOther, store.CauseSchema, store.CauseDenied, store.CauseContention:
 	}
 	return err
+}
+
+// lateRefusal explains a failure that no edit was blamed for: that of a deferred constraint.
+func (w *writer) lateRefusal(err error) error {
+	fault, ok := errors.AsType[*store.Fault](err)
+	if !ok {
+		return err
+	}
+	if w.untraced = fault.Cause == store.CauseReference; fault.Cause == store.CauseContention {
+		return conflict("try again", "other writes kept getting in the way")
+	}
+	if w.untraced && w.referred != nil {
+		return asConflict(w.referred)
+	}
+	var culprit *model.EntityType
+	for key := range w.plans {
+		lacks := func(name string) bool { return key.t.Property(name, nil) == nil }
+		if key.t == culprit || len(fault.Columns) == 0 || slices.ContainsFunc(fault.Columns, lacks) {
+			continue
+		}
+		if culprit != nil {
+			return w.refusal(nil, err)
+		}
+		culprit = key.t
+	}
+	return w.refusal(culprit, err)
 }

@@ -7,28 +7,40 @@ import (
 
 	"cellarer/host/expr"
 	"cellarer/host/model"
+	"cellarer/host/rights"
 	"cellarer/host/store"
 	"cellarer/host/value"
 )
 
 // A write may not point at an entity that the writer cannot see. That is tested
-// before the write, so a hidden entity and a missing one fail alike. SQLite's
-// own error does not say which reference failed, so there it is always tested.
+// before the write, so a hidden entity and a missing one fail alike. Where the
+// writer sees all, it is left to the source, which may put it off until the
+// commit. If the source then does not say which reference failed, the write is
+// tried again with every reference traced.
+
+// mostSuspects bounds the memory that tracing takes.
+const mostSuspects = 10_000
 
 func (w *writer) planTargets(q *expr.Query, p *plan, t *model.EntityType, set []*model.Property) {
-	var tests []string
-	slot := 0
 	for _, r := range t.References {
 		if !slices.ContainsFunc(r.Properties, func(p *model.Property) bool { return slices.Contains(set, p) }) {
 			continue
 		}
+		p.references = append(p.references, r)
+		p.hides = p.hides || !w.view.Sees(r.To) || w.view.Rows(r.To) != nil
+	}
+	if !p.hides && !w.tracing {
+		return
+	}
+	var tests []string
+	slot := 0
+	for _, r := range p.references {
 		test := expr.False
-		if p.references = append(p.references, r); w.view.Sees(r.To) {
+		if w.view.Sees(r.To) {
 			target := q.From(w.view, r.To)
 			where := expr.All(holds(target.Alias, r.Targets, func(i int) string { return q.Slot(slot + i) }), target.Readable())
 			test = "EXISTS (SELECT 1" + fromWhere(target, where) + ")"
 		}
-		p.hides = p.hides || !w.view.Sees(r.To) || w.view.Rows(r.To) != nil
 		tests, slot = append(tests, test), slot+len(r.Properties)
 	}
 	p.targets = q.Template("SELECT " + strings.Join(tests, ", "))
@@ -56,7 +68,7 @@ func (e *edit) pointsAt(r *model.Reference) (values []value.Value, needsTarget b
 }
 
 func (w *writer) queueTargets(p *plan, e *edit) {
-	if !p.hides && w.Model.Dialect == store.Postgres {
+	if !p.hides && !w.tracing {
 		return
 	}
 	var slots []value.Value
@@ -65,32 +77,45 @@ func (w *writer) queueTargets(p *plan, e *edit) {
 		var values []value.Value
 		values, needed[i] = e.pointsAt(r)
 		slots = append(slots, values...)
-		// An admin's undo may put back a reference that led nowhere, or one that is deferred.
-		needed[i] = needed[i] && (p.hides || !e.restoring)
 	}
 	if !slices.Contains(needed, true) {
 		return
 	}
-	it, statement := w.item, p.targets.Fill(slots)
-	statement.Row = func(cells []value.Value) error {
+	it, test := w.item, p.targets.Fill(slots)
+	insist := func(cells []value.Value) error {
 		for i, r := range p.references {
 			if needed[i] && cells[i].Int != 1 {
+				e.dangling = r
 				return it.locate(w.noTarget(r))
 			}
 		}
 		return nil
 	}
-	w.queue = append(w.queue, statement)
+	test.Row = func(cells []value.Value) error {
+		err := insist(cells)
+		if err == nil || p.hides {
+			return err
+		}
+		if len(w.suspects) < mostSuspects {
+			w.suspects = append(w.suspects, store.Statement{SQL: test.SQL, Args: test.Args, Row: insist})
+		}
+		return nil
+	}
+	w.queue = append(w.queue, test)
 }
 
 // explainFault says why the source refused an edit.
 func (w *writer) explainFault(p *plan, e *edit, err error) error {
 	if fault, ok := errors.AsType[*store.Fault](err); ok && fault.Cause == store.CauseReference {
+		if e.action == rights.Delete && w.referred != nil {
+			return w.referred
+		}
 		for _, r := range p.references {
-			if slices.Equal(model.Names(r.Properties), fault.Columns) {
+			if r == e.dangling || slices.Equal(model.Names(r.Properties), fault.Columns) {
 				return w.noTarget(r)
 			}
 		}
+		w.untraced = len(p.references) > 0
 	}
 	return w.refusal(e.t, err)
 }

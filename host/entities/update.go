@@ -3,6 +3,8 @@ package entities
 import (
 	"bytes"
 	"context"
+	"encoding/json"
+	"errors"
 	"maps"
 	"slices"
 
@@ -10,6 +12,7 @@ import (
 	"cellarer/host/model"
 	"cellarer/host/rights"
 	"cellarer/host/value"
+	"cellarer/sdk/abi"
 )
 
 // update changes the chosen entities. The expressions of set are worked out
@@ -33,10 +36,14 @@ func (w *writer) update(ctx context.Context, t *model.EntityType, c choice, valu
 	if len(values)+len(computed) == 0 {
 		return invalid("", "an update needs `values` or `set`")
 	}
+	kinds := make([]model.Kind, len(names))
 	chosen, err := w.choose(ctx, t, c, rights.Update, append(withoutKey(t, values).properties(), computed...), func(row *expr.Row) []string {
 		columns := make([]string, len(names))
 		for i, name := range names {
-			columns[i] = row.Query.Spelled(row.Value(row.Query.Parse(expr.Parse, "set."+name, set[name])))
+			term := row.Value(row.Query.Parse(expr.Parse, "set."+name, set[name]))
+			if kinds[i], columns[i] = term.Type.Kind, row.Query.Spelled(term); kinds[i] == model.Any && computed[i].Type.Kind == model.Any {
+				columns[i] = term.SQL()
+			}
 		}
 		return columns
 	})
@@ -46,7 +53,10 @@ func (w *writer) update(ctx context.Context, t *model.EntityType, c choice, valu
 	for _, f := range chosen {
 		own, err := withImages(values, f.image)
 		for i := 0; err == nil && i < len(computed); i++ {
-			own, err = w.addComputed(ctx, own, computed[i], f.extra[i])
+			own, err = w.addComputed(ctx, own, computed[i], kinds[i], f.extra[i])
+		}
+		if refused, ok := errors.AsType[*abi.Error](err); ok && refused.Code == abi.CodeInvalid && c.filter != "" {
+			return invalid(refused.Hint, "%s %s: %s", t.Name, f.entity, refused.Message)
 		}
 		if err == nil {
 			err = w.updateOne(ctx, f, own)
@@ -58,28 +68,38 @@ func (w *writer) update(ctx context.Context, t *model.EntityType, c choice, valu
 	return nil
 }
 
-func (w *writer) addComputed(ctx context.Context, values image, p *model.Property, spelled value.Value) (image, error) {
-	if spelled.IsNull() {
-		return append(values, field{property: p}), nil
+// addComputed takes the result of an expression of a kind, which is text unless the property has no type either.
+func (w *writer) addComputed(ctx context.Context, values image, p *model.Property, kind model.Kind, result value.Value) (image, error) {
+	if result.Class != value.ClassText {
+		return append(values, field{p, result}), nil
 	}
 	a, err := w.acceptor(ctx, p)
 	if err != nil {
 		return nil, err
 	}
-	text, rounded := a.rounded(spelled.Text)
+	text, rounded := a.rounded(result.Text)
 	if rounded {
 		w.result.Rounded++
 	}
-	v, refused := a.accept(text)
+	var v value.Value
+	var refused *abi.Error
+	switch truth, _ := result.Truth(); {
+	case kind.IsNumber():
+		v, refused = a.accept(json.Number(text))
+	case kind == model.Boolean:
+		v, refused = a.accept(truth)
+	case kind == model.JSON:
+		v, refused = a.spelled(text)
+	default:
+		v, refused = a.accept(text)
+	}
 	if refused != nil {
 		return nil, refused
 	}
 	return append(values, field{p, v}), nil
 }
 
-func withoutKey(t *model.EntityType, values image) image {
-	return slices.DeleteFunc(slices.Clone(values), func(f field) bool { return slices.Contains(t.Locator, f.property) })
-}
+func withoutKey(t *model.EntityType, values image) image { return values.without(t.Locator) }
 
 // updateOne queues the update of an entity that is locked.
 func (w *writer) updateOne(ctx context.Context, f *found, values image) error {
@@ -93,7 +113,7 @@ func (w *writer) updateOne(ctx context.Context, f *found, values image) error {
 	if values = withoutKey(f.t, values); len(values) == 0 {
 		return w.record(&edit{action: rights.Update, t: f.t, before: f}, f)
 	}
-	if err := w.checkReferrers(ctx, f, values.differing(f.image)); err != nil {
+	if err := w.checkReferrers(f, values.differing(f.image)); err != nil {
 		return err
 	}
 	if err := w.apply(&edit{action: rights.Update, t: f.t, before: f, values: values}); err != nil {
@@ -102,82 +122,26 @@ func (w *writer) updateOne(ctx context.Context, f *found, values image) error {
 	return w.pace(ctx)
 }
 
-// checkReferrers refuses to change a value that other entities refer to, which
-// the source would pass on to them unrecorded.
-func (w *writer) checkReferrers(ctx context.Context, f *found, changed []*model.Property) error {
+// checkReferrers queues a refusal to change a value that other entities refer
+// to, which the source would pass on to them unrecorded.
+func (w *writer) checkReferrers(f *found, changed []*model.Property) error {
 	for _, r := range f.t.Referrers {
 		if !slices.ContainsFunc(r.Targets, func(p *model.Property) bool { return slices.Contains(changed, p) }) {
 			continue
 		}
-		var referrers []*found
-		if err := w.flush(ctx, w.referrers(f, r, rights.Read, 1, &referrers)); err != nil {
+		lock, err := w.lookup(lookupKey{purpose: "lock", t: f.t}, f.locator(), func(q *expr.Query) string { return w.relocation(q, f.t, rights.Delete, nil) })
+		if err != nil {
 			return err
 		}
-		if len(referrers) > 0 {
-			return conflict("", "%s cannot change while other entities refer to it", w.spell(f.t, model.Names(r.Targets)))
+		statement, err := w.referrers(f, r, rights.Read, nil)
+		if err != nil {
+			return err
 		}
+		it := w.item
+		statement.Row = func([]value.Value) error {
+			return it.locate(conflict("point them elsewhere first", "%s cannot change while other entities refer to it", w.spell(f.t, model.Names(r.Targets))))
+		}
+		w.queue = append(w.queue, lock, statement)
 	}
 	return nil
-}
-
-// upsert updates the entity that has the values of key, or creates one if the caller sees none.
-func (w *writer) upsert(ctx context.Context, t *model.EntityType, keyNames []string, values image, id any) error {
-	values, err := w.withID(ctx, t, values, id)
-	if err != nil {
-		return err
-	}
-	key, err := w.upsertKey(t, keyNames)
-	if err != nil {
-		return err
-	}
-	row := w.query(nil).From(w.view, t)
-	conditions := make([]string, len(key))
-	for i, p := range key {
-		v, _ := values.get(p)
-		if v.IsNull() {
-			return invalid("give it in values", "`%s` is part of the upsert's key, and has no value", p.Name)
-		}
-		conditions[i] = row.HasValue(p, v)
-	}
-	changing := slices.DeleteFunc(slices.Clone(values), func(f field) bool { return slices.Contains(key, f.property) })
-	guard, mayNot := w.guard(rights.Update, t, withoutKey(t, changing).properties())
-	matches, err := w.find(ctx, row, expr.All(conditions...), guard, 2)
-	switch {
-	case err != nil:
-		return err
-	case len(matches) == 0:
-		return w.create(ctx, t, values, id)
-	case len(matches) > 1:
-		return conflict("match on properties that tell entities apart", "more than one %s has this %s", t.Name, w.spell(t, model.Names(key)))
-	case mayNot != nil:
-		return mayNot
-	case !matches[0].allowed:
-		return forbidden(rights.Update, t.Name+" "+matches[0].entity)
-	}
-	if done, err := w.reserve(id); err != nil {
-		return err
-	} else if done != nil {
-		done(matches[0])
-	}
-	if changing, err = withImages(changing, matches[0].image); err != nil {
-		return err
-	}
-	return w.updateOne(ctx, matches[0], changing)
-}
-
-func (w *writer) upsertKey(t *model.EntityType, names []string) (key []*model.Property, err error) {
-	for _, name := range names {
-		p, err := w.settable(t, name)
-		if err != nil {
-			return nil, err
-		}
-		key = append(key, p)
-	}
-	if key == nil {
-		key = t.Key
-	}
-	if len(key) == 0 {
-		return nil, invalid("list the properties to match on in `key`", "%s has no key", t.Name)
-	}
-	return key, nil
 }

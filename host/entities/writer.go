@@ -8,11 +8,12 @@ import (
 	"cellarer/host/expr"
 	"cellarer/host/model"
 	"cellarer/host/store"
+	"cellarer/host/value"
 	"cellarer/sdk/abi"
 )
 
 const (
-	// MaxTouched bounds the entities that one call changes, cascades included. An import has no bound.
+	// MaxTouched bounds the entities that one call changes, cascades included. An import and an undo have no bound.
 	MaxTouched = 100_000
 	// longestQueue is how many statements are sent together.
 	longestQueue = 1024
@@ -35,20 +36,31 @@ type writer struct {
 	item item
 	// plans are the statements compiled so far, since items tend to be alike.
 	plans     map[planKey]*plan
+	lookups   map[lookupKey]expr.Template
 	acceptors map[*model.Property]acceptor
 	// temporary maps temporary ids to the entities made for them.
 	temporary map[string]*found
-	// restored are the entities that an undo has brought back.
-	restored map[rowName]bool
-	// numbered are the types in which keys were given, or were counted on from the highest.
-	numbered, locked map[*model.EntityType]bool
+	// numbered are the keys that were given values which their sequences have not passed.
+	numbered map[*model.Property]bool
+	// turns are the types on which [writer.takeTurn] has been called.
+	turns map[*model.EntityType]bool
+	// untraced says that a reference has failed, and that the source did not say which.
+	untraced bool
+	// referred is the reason to give if the source refuses a deletion for a reference.
+	referred *abi.Error
+	// suspects test again the references that had no target when they were written.
+	suspects []store.Statement
 }
 
 // options are what differs between the tools that write.
 type options struct {
 	dryRun, noHistory bool
-	// bulk lifts [MaxTouched], and says that the work cannot be repeated.
+	// bulk says that the work cannot be repeated.
 	bulk bool
+	// undoes is the change that is taken back. Neither that nor bulk work is held to [MaxTouched].
+	undoes string
+	// tracing tests every reference, to name the one that fails.
+	tracing bool
 	// idempotencyKey, if it is set, makes a repetition of request do nothing.
 	idempotencyKey string
 	request        any
@@ -77,23 +89,36 @@ func (s *Service) write(ctx context.Context, agent Agent, opts options, work fun
 		case opts.noHistory && !s.Caller.Admin:
 			return nil, abi.Errorf(abi.CodeForbidden, "only an admin may write without history")
 		}
-		transact := s.snapshot.Source.Write
-		if opts.bulk {
-			transact = s.snapshot.Source.WriteOnce
+		opts.tracing = opts.bulk && s.Model.Dialect == store.SQLite
+		w, err := s.transact(ctx, opts, work)
+		if w.untraced && !opts.bulk {
+			opts.tracing = true
+			w, err = s.transact(ctx, opts, work)
 		}
-		var w *writer
-		err := transact(ctx, func(tx store.Tx) error {
-			w = &writer{session: s, options: opts, tx: tx, queue: s.snapshot.Guard(), result: &abi.Written{IDs: map[string]any{}, DryRun: opts.dryRun}}
-			return w.run(ctx, work)
-		})
-		if err != nil && !errors.Is(err, errDryRun) {
-			return nil, s.refusal(nil, err)
+		if err != nil {
+			return nil, err
 		}
 		if w.failure != nil {
 			return nil, committed{w.failure}
 		}
 		return w.result, nil
 	})
+}
+
+func (s *session) transact(ctx context.Context, opts options, work func(*writer) error) (*writer, error) {
+	transact := s.snapshot.Source.Write
+	if opts.bulk {
+		transact = s.snapshot.Source.WriteOnce
+	}
+	w := &writer{session: s}
+	err := transact(ctx, func(tx store.Tx) error {
+		*w = writer{session: s, options: opts, tx: tx, queue: s.snapshot.Guard(), result: &abi.Written{IDs: map[string]any{}, DryRun: opts.dryRun}}
+		return w.run(ctx, work)
+	})
+	if err == nil || errors.Is(err, errDryRun) {
+		return w, nil
+	}
+	return w, w.lateRefusal(err)
 }
 
 // committed is a failure after which the call must not be tried again.
@@ -114,6 +139,11 @@ func (w *writer) run(ctx context.Context, work func(*writer) error) error {
 	}
 	if err := w.flush(ctx); err != nil {
 		return err
+	}
+	if len(w.suspects) > 0 {
+		if err := w.flush(ctx, w.suspects...); err != nil {
+			return err
+		}
 	}
 	if w.dryRun {
 		return cmp.Or(w.tx.Verify(ctx), errDryRun)
@@ -147,6 +177,14 @@ func (w *writer) pace(ctx context.Context) error {
 		return nil
 	}
 	return w.flush(ctx)
+}
+
+// takeTurn makes writers that look before they create wait for one another. On SQLite all do.
+func (w *writer) takeTurn(t *model.EntityType) {
+	if w.Model.Dialect == store.Postgres && !w.turns[t] {
+		put(&w.turns, t, true)
+		w.queue = append(w.queue, store.Statement{SQL: "SELECT pg_advisory_xact_lock($1::regclass::oid::int8)", Args: []value.Value{value.Text(t.Table)}})
+	}
 }
 
 // sight is the caller's view, but for state tables, which no grant names.

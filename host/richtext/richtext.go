@@ -10,34 +10,34 @@ import (
 	"cellarer/sdk/abi"
 )
 
-var (
-	// image is a data URL, whose base64 may be broken into lines.
-	image = regexp.MustCompile(`(?i)data:image/([a-z0-9.+-]+)(?:;[a-z0-9=.+-]+)*;base64,[a-z0-9+/]+(?:\r?\n[a-z0-9+/]{60,}|\r?\n[a-z0-9+/]+=)*=*`)
-	// placeholder has an English and a Czech spelling.
-	placeholder = regexp.MustCompile(`\[\[(?:Image|Obr(?:á|a\x{301})zek): [^\[\]]{0,80}\(base64\)\]\]`)
-)
+// placeholder has an English and a Czech spelling.
+var placeholder = regexp.MustCompile(`\[\[(?:Image|Obr(?:á|a\x{301})zek): [^\[\]]{0,80}\(base64\)\]\]`)
 
 // Describe replaces each embedded image with a placeholder.
 func Describe(text string) string {
-	if !strings.Contains(text, ";base64,") && !strings.Contains(text, ";BASE64,") {
-		return text
+	var described strings.Builder
+	for {
+		before, found, rest := cutImage(text)
+		if found.url == "" && described.Len() == 0 {
+			return text
+		}
+		if described.WriteString(before); found.url == "" {
+			return described.String()
+		}
+		fmt.Fprintf(&described, "[[Image: %.20s, %d kB, removed (base64)]]", strings.ToLower(found.format), (len(found.url)*3/4+500)/1000)
+		text = rest
 	}
-	return image.ReplaceAllStringFunc(text, func(url string) string {
-		kind := strings.ToLower(url[len("data:image/"):strings.IndexByte(url, ';')])
-		return fmt.Sprintf("[[Image: %.20s, %d kB, removed (base64)]]", kind, (len(url)*3/4+500)/1000)
-	})
 }
 
 // Restore replaces the placeholders in an edited text with the images of the
 // stored one, in order. Their numbers must agree, so that none is lost or
-// misplaced. An image that the edit repeats in full stands for itself.
+// misplaced. An edit with no placeholder may instead bring as many images of its own.
 func Restore(edited, stored string) (string, *abi.Error) {
-	if !strings.Contains(edited, "(base64)]]") && Describe(stored) == stored {
-		return edited, nil
+	images, places := imagesIn(stored), 0
+	if strings.Contains(edited, "(base64)]]") {
+		places = len(placeholder.FindAllStringIndex(edited, -1))
 	}
-	images := image.FindAllString(stored, -1)
-	places := len(placeholder.FindAllStringIndex(edited, -1))
-	if places == 0 && len(image.FindAllStringIndex(edited, -1)) >= len(images) {
+	if places == 0 && (len(images) == 0 || len(imagesIn(edited)) >= len(images)) {
 		return edited, nil
 	}
 	if places != len(images) {
@@ -49,4 +49,14 @@ func Restore(edited, stored string) (string, *abi.Error) {
 		images = images[1:]
 		return next
 	}), nil
+}
+
+func imagesIn(text string) (urls []string) {
+	for {
+		var found image
+		if _, found, text = cutImage(text); found.url == "" {
+			return urls
+		}
+		urls = append(urls, found.url)
+	}
 }

@@ -8,9 +8,6 @@ import (
 	"slices"
 	"sync"
 	"time"
-
-	"modernc.org/libc"
-	sqlite3 "modernc.org/sqlite/lib"
 )
 
 // longestBatch is how long a finished write may wait for others to join its commit.
@@ -29,9 +26,11 @@ type sqliteWriter struct {
 	// connMu is held while conn is in use.
 	connMu sync.Mutex
 	conn   *sqliteConn
+	turn   sqliteTurn
 }
 
 type sqliteWrite struct {
+	ctx   context.Context
 	run   func(*sqliteConn) error
 	alone bool
 	done  chan error
@@ -49,7 +48,7 @@ func (s *sqliteSource) enqueue(ctx context.Context, write func(Tx) error, alone 
 	if !s.writable {
 		return errReadOnly
 	}
-	job := &sqliteWrite{alone: alone, done: make(chan error, 1), run: func(c *sqliteConn) error {
+	job := &sqliteWrite{ctx: ctx, alone: alone, done: make(chan error, 1), run: func(c *sqliteConn) error {
 		tx := &sqliteTx{conn: c}
 		if err := write(tx); err != nil {
 			return err
@@ -107,20 +106,21 @@ func (w *sqliteWriter) drain(s *sqliteSource) {
 	for job := w.next(true); job != nil; job = w.next(true) {
 		err := w.connect(s)
 		if err == nil {
-			err = w.conn.exec("BEGIN IMMEDIATE")
+			err = w.turn.begin(job.ctx, w.conn)
 		}
 		if err != nil {
 			job.done <- err
 			continue
 		}
 		w.runBatch(job)
+		w.turn.end()
 	}
 }
 
 func (w *sqliteWriter) runBatch(job *sqliteWrite) {
 	var written []*sqliteWrite
 	for began := time.Now(); job != nil; job = w.next(false) {
-		if err := w.conn.underSavepoint(job.run); err != nil {
+		if err := w.conn.attempt(job.run, len(written) > 0); err != nil {
 			job.done <- err
 		} else {
 			written = append(written, job)
@@ -144,37 +144,29 @@ func (w *sqliteWriter) runBatch(job *sqliteWrite) {
 	}
 }
 
-func (c *sqliteConn) underSavepoint(run func(*sqliteConn) error) (err error) {
-	if err := c.exec("SAVEPOINT write"); err != nil {
-		return err
+// attempt runs a write, and takes it back if it fails. One that joins others
+// needs a savepoint, which costs a copy of each page that it changes.
+func (c *sqliteConn) attempt(run func(*sqliteConn) error, joins bool) (err error) {
+	if joins {
+		if err := c.exec("SAVEPOINT write"); err != nil {
+			return err
+		}
 	}
 	defer func() {
 		if raised := recover(); raised != nil {
 			err = fmt.Errorf("a write panicked: %v\n%s", raised, debug.Stack())
 		}
-		if err != nil && c.inTransaction() && c.exec("ROLLBACK TO write", "RELEASE write") != nil {
-			err = errors.Join(err, c.exec("ROLLBACK"))
+		if err == nil || !c.inTransaction() || joins && c.exec("ROLLBACK TO write", "RELEASE write") == nil {
+			return
+		}
+		if failed := c.exec("ROLLBACK"); failed != nil {
+			err = errors.Join(err, failed)
 		}
 	}()
-	if err := run(c); err != nil {
+	if err := run(c); err != nil || !joins {
 		return err
 	}
 	return c.exec("RELEASE write")
-}
-
-// Verify also keeps one write's deferred foreign key from failing a shared commit.
-func (tx *sqliteTx) Verify(ctx context.Context) error {
-	if err := tx.Query(ctx); err != nil {
-		return err
-	}
-	c := tx.conn
-	counts := c.tls.Alloc(8)
-	defer c.tls.Free(8)
-	sqlite3.Xsqlite3_db_status(c.tls, c.db, sqlite3.SQLITE_DBSTATUS_DEFERRED_FKS, counts, counts+4, 0)
-	if [4]byte(libc.GoBytes(counts, 4)) != [4]byte{} {
-		return &Fault{Cause: CauseReference, Message: "FOREIGN KEY constraint failed"}
-	}
-	return nil
 }
 
 func (w *sqliteWriter) connect(s *sqliteSource) error {
@@ -212,19 +204,4 @@ func (w *sqliteWriter) close() {
 		w.conn.close()
 		w.conn = nil
 	}
-}
-
-type sqliteTx struct {
-	conn   *sqliteConn
-	queued []Statement
-}
-
-func (tx *sqliteTx) Later(statements ...Statement) { tx.queued = append(tx.queued, statements...) }
-
-func (tx *sqliteTx) Query(ctx context.Context, statements ...Statement) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	statements, tx.queued = append(tx.queued, statements...), nil
-	return tx.conn.query(ctx, statements, nil)
 }

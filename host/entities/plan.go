@@ -1,0 +1,133 @@
+package entities
+
+import (
+	"strconv"
+	"strings"
+
+	"cellarer/host/expr"
+	"cellarer/host/model"
+	"cellarer/host/rights"
+)
+
+type planKey struct {
+	action rights.Actions
+	t      *model.EntityType
+	shape  string
+}
+
+// plan is the SQL for the edits of one shape. Its slots are the edit's values
+// and then its locator's.
+type plan struct {
+	// On SQLite, check is a statement of its own that inspects the changed row.
+	change, check expr.Template
+	// targets tests references, with the slots that [edit.pointsAt] gives.
+	targets    expr.Template
+	references []*model.Reference
+	// hides says that the caller cannot see all that the references could lead to.
+	hides bool
+}
+
+func (e *edit) key() planKey {
+	shape := make([]byte, 0, 4*len(e.values))
+	for _, f := range e.values {
+		shape = append(strconv.AppendInt(shape, int64(f.property.Position), 36), ',')
+	}
+	for _, p := range e.defaults {
+		shape = append(strconv.AppendInt(shape, int64(p.Position), 36), 'd')
+	}
+	for _, p := range e.automatic {
+		shape = append(strconv.AppendInt(shape, int64(p.Position), 36), 'a')
+	}
+	return planKey{e.action, e.t, string(strconv.AppendBool(shape, e.restoring))}
+}
+
+func (w *writer) plan(e *edit) (*plan, error) {
+	key := e.key()
+	if p := w.plans[key]; p != nil {
+		return p, nil
+	}
+	checked := append(e.values.without(e.automatic).properties(), e.defaults...)
+	if e.restoring && e.action == rights.Create {
+		checked = nil
+	}
+	guard, err := w.guard(e.action, e.t, checked)
+	if err != nil {
+		return nil, err
+	}
+	p, q := &plan{}, w.query(nil)
+	change, where := e.sql(q)
+	if q.Postgres() {
+		row := q.FromTable(w.sight(e.t), e.t, "changed")
+		columns := w.inspection(row, row.Meets(guard))
+		p.change = q.Template("WITH changed AS (" + change + " RETURNING " + returning(e.t) + ") SELECT " + columns + fromWhere(row, expr.True))
+	} else {
+		row := q.From(w.sight(e.t), e.t)
+		columns := w.inspection(row, row.Meets(guard))
+		p.change, p.check = q.Template(change), q.Template("SELECT "+columns+fromWhere(row, "changes() = 1 AND "+where(row.Alias)))
+		if e.action == rights.Delete {
+			p.check = q.Template("SELECT 1 WHERE changes() = 1")
+		}
+	}
+	w.planTargets(q, p, e.t, e.values.properties())
+	if err := q.Err(); err != nil {
+		return nil, err
+	}
+	put(&w.plans, key, p)
+	return p, nil
+}
+
+func returning(t *model.EntityType) string {
+	columns := make([]string, len(t.Properties))
+	for i, p := range t.Properties {
+		columns[i] = p.Column
+	}
+	return strings.Join(columns, ", ")
+}
+
+// sql returns the statement, and the condition by which SQLite finds its row afterwards.
+func (e *edit) sql(q *expr.Query) (change string, where func(alias string) string) {
+	t := e.t
+	if e.action == rights.Create {
+		return e.insertion(q)
+	}
+	where = func(alias string) string {
+		return located(t, alias, func(i int) string { return q.Slot(len(e.values) + i) })
+	}
+	if e.action == rights.Delete {
+		return "DELETE FROM " + t.Table + " AS w WHERE " + where("w"), where
+	}
+	var settings []string
+	for i, f := range e.values {
+		settings = append(settings, f.property.Column+" = "+q.Slot(i))
+	}
+	for _, p := range e.defaults {
+		settings = append(settings, p.Column+" = "+p.Default)
+	}
+	// OR ABORT overrules a table that says ON CONFLICT REPLACE, which would delete a row in silence.
+	return q.Pick("UPDATE OR ABORT ", "UPDATE ") + t.Table + " AS w SET " + strings.Join(settings, ", ") + " WHERE " + where("w"), where
+}
+
+func (e *edit) insertion(q *expr.Query) (change string, where func(alias string) string) {
+	t := e.t
+	var columns, values []string
+	slots := map[*model.Property]string{}
+	for i, f := range e.values {
+		slots[f.property] = q.Slot(i)
+		columns, values = append(columns, f.property.Column), append(values, slots[f.property])
+	}
+	if e.countsOn() {
+		key := t.Key[0]
+		slots[key] = "(SELECT coalesce(max(" + key.Column + "), 0) FROM " + t.Table + q.Pick(" WHERE "+key.Column+" < '')", ")")
+		columns, values = append(columns, key.Column), append(values, slots[key]+" + 1")
+	}
+	change = q.Pick("INSERT OR ABORT INTO ", "INSERT INTO ") + t.Table + " DEFAULT VALUES"
+	if columns != nil {
+		change = strings.TrimSuffix(change, "DEFAULT VALUES") + "(" + strings.Join(columns, ", ") + ")" + q.Pick("", " OVERRIDING SYSTEM VALUE") + " VALUES (" + strings.Join(values, ", ") + ")"
+	}
+	return change, func(alias string) string {
+		if t.RowID {
+			return alias + "." + model.RowID + " = last_insert_rowid()"
+		}
+		return located(t, alias, func(i int) string { return slots[t.Locator[i]] })
+	}
+}

@@ -1,0 +1,181 @@
+package entities
+
+import (
+	"context"
+	"slices"
+
+	"cellarer/host/expr"
+	"cellarer/host/model"
+	"cellarer/host/rights"
+	"cellarer/host/value"
+	"cellarer/sdk/abi"
+)
+
+// reverse queues the opposite of a row of [readSteps], and before it the tests that nothing has come between.
+func (u *undoing) reverse(ctx context.Context, cells []value.Value) error {
+	st, err := u.readStep(cells)
+	switch {
+	case err != nil:
+		return err
+	case st == nil:
+		return conflict("", "it touched an entity type that is gone, or is not visible to you")
+	case st.lost || len(st.locator) != len(locatorOf(st.owner)):
+		return conflict("", "the properties of %s have changed", st.owner.Name)
+	}
+	name, reissued, triggered := rowName{st.owner, st.locator.encode().Text}, !cells[9].IsNull(), !cells[10].IsNull()
+	if (reissued || triggered) && !u.met[name] {
+		if put(&u.met, name, true); reissued {
+			u.checkLineage(st)
+		}
+		u.recallAutomatic(st, name)
+	}
+	if st.t != st.owner {
+		return u.reverseBelonging(ctx, st, u.restored[name])
+	}
+	automatic, _, err := decodeImage(st.t, cells[8])
+	if err != nil {
+		return err
+	}
+	e := &edit{action: rights.Create, t: st.t, values: settable(st.before), restoring: true}
+	e.done = func(after *found) {
+		if unasked := e.unasked(after); unasked != nil {
+			put(&u.automatic, name, unasked)
+		}
+	}
+	switch st.op {
+	case abi.OpDelete:
+		put(&u.restored, name, true)
+		return u.apply(e)
+	case abi.OpCreate:
+		e.action, e.values = rights.Delete, nil
+		return u.reverseCreate(st, name, e)
+	}
+	e.action, e.automatic = rights.Update, automatic.properties()
+	return u.reverseUpdate(ctx, st, name, e)
+}
+
+// unchanged queues the locking of a step's entity, which must still be as the
+// step left it. Until that has run, the edit's before is what history knows.
+func (u *undoing) unchanged(st *step, name rowName, e *edit) error {
+	set := e.values.without(e.automatic).properties()
+	guard, err := u.guard(e.action, st.t, set)
+	if err != nil {
+		return err
+	}
+	statement, err := u.lookup(lookupKey{purpose: "unchanged", t: st.t, action: e.action, shape: e.key().shape}, st.locator,
+		func(q *expr.Query) string { return u.relocation(q, st.t, e.action, guard) })
+	e.before = &found{t: st.t, image: slices.Concat(st.locator, st.after)}
+	statement.Row = func(cells []value.Value) error {
+		e.before = readFound(st.t, cells)
+		return nil
+	}
+	statement.Then = func(err error) error {
+		if err != nil {
+			return err
+		}
+		if !e.before.allowed {
+			return st.gone()
+		}
+		automatic := u.automatic[name]
+		excused := automatic.without(automatic.differing(e.before.image)).properties()
+		if changed := settable(st.after).without(excused).differing(e.before.image); changed != nil {
+			return conflict("", "%s of %s %s has since been changed", u.spell(st.t, model.Names(changed)), st.t.Name, st.entity)
+		}
+		return nil
+	}
+	if err == nil {
+		u.queue = append(u.queue, statement)
+	}
+	return err
+}
+
+func (u *undoing) reverseUpdate(ctx context.Context, st *step, name rowName, e *edit) error {
+	if err := u.unchanged(st, name, e); err != nil || len(e.values) == 0 {
+		return err
+	}
+	// Testing a reference of several parts takes those that history does not have.
+	if slices.ContainsFunc(st.t.References, func(r *model.Reference) bool { return len(r.Properties) > 1 }) {
+		if err := u.flush(ctx); err != nil {
+			return err
+		}
+	}
+	if err := u.checkReferrers(e.before, e.values.properties()); err != nil {
+		return err
+	}
+	return u.apply(e)
+}
+
+// reverseCreate deletes the entity alone: whatever holds on to it came later.
+func (u *undoing) reverseCreate(st *step, name rowName, e *edit) error {
+	if err := u.unchanged(st, name, e); err != nil {
+		return err
+	}
+	var s survey
+	statement, err := u.survey(e.before, &s)
+	if err != nil {
+		return err
+	}
+	statement.Then = func(err error) error {
+		if e.sealed = s.sealed; err != nil {
+			return err
+		}
+		if s.belongings {
+			return conflict("", "%s %s has since been given a share or an attachment", st.t.Name, st.entity)
+		}
+		return u.checkFree(st, s.holding)
+	}
+	u.queue = append(u.queue, statement)
+	return u.apply(e)
+}
+
+// checkFree leaves it to the source to refuse where the referrers may be the
+// change's own, which a deferred key lets come before their target.
+func (u *undoing) checkFree(st *step, holding []*model.Reference) error {
+	for _, r := range holding {
+		if r.OnDelete != model.Refuse {
+			return u.referredTo(st, r)
+		}
+		u.referred = u.referredTo(st, r)
+	}
+	return nil
+}
+
+// referredTo names the type that is in the way only to a caller who sees all of it.
+func (u *undoing) referredTo(st *step, r *model.Reference) *abi.Error {
+	if u.Follows(r) && u.view.Rows(r.From) == nil {
+		return conflict(laterCure, "entities of %s have since come to refer to %s %s", r.From.Name, st.t.Name, st.entity)
+	}
+	return conflict(laterCure, "other entities have since come to refer to %s %s", st.t.Name, st.entity)
+}
+
+func (u *undoing) reverseBelonging(ctx context.Context, st *step, restored bool) error {
+	var guard expr.Guard
+	var err error
+	switch {
+	case restored: // they come back with their entity
+	case st.subject == subjectShare:
+		guard, err = u.managing(st.owner)
+	default:
+		guard, err = u.guard(rights.Update, st.owner, nil)
+	}
+	if err != nil {
+		return err
+	}
+	owner, err := u.relocate(ctx, st.owner, st.locator, guard)
+	switch {
+	case err != nil:
+		return err
+	case owner == nil || !owner.allowed && !restored:
+		return st.gone()
+	case st.op == abi.OpDelete:
+		return u.apply(&edit{action: rights.Create, t: st.t, values: st.before, owner: owner, restoring: true})
+	}
+	current, err := u.relocate(ctx, st.t, st.after.only(st.t.Locator), nil)
+	if err != nil {
+		return err
+	}
+	if current == nil || st.after.differing(current.image) != nil {
+		return conflict("", "the %s of %s %s has since been changed", st.subject, st.owner.Name, st.entity)
+	}
+	return u.apply(&edit{action: rights.Delete, t: st.t, before: current, owner: owner})
+}

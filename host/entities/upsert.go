@@ -1,0 +1,72 @@
+package entities
+
+import (
+	"context"
+
+	"cellarer/host/expr"
+	"cellarer/host/model"
+	"cellarer/host/rights"
+)
+
+// upsert updates the entity that has the values of key, or creates one if the caller sees none.
+func (w *writer) upsert(ctx context.Context, t *model.EntityType, keyNames []string, values image, id any) error {
+	values, err := w.withID(ctx, t, values, id)
+	if err != nil {
+		return err
+	}
+	key, err := w.upsertKey(t, keyNames)
+	if err != nil {
+		return err
+	}
+	row := w.query(nil).From(w.view, t)
+	conditions := make([]string, len(key))
+	for i, p := range key {
+		v, _ := values.get(p)
+		if v.IsNull() {
+			return invalid("give it in values", "`%s` is part of the upsert's key, and has no value", p.Name)
+		}
+		conditions[i] = row.HasValue(p, v)
+	}
+	changing := values.without(key)
+	guard, mayNot := w.guard(rights.Update, t, withoutKey(t, changing).properties())
+	w.takeTurn(t)
+	matches, err := w.find(ctx, row, rights.Update, expr.All(conditions...), guard, 2)
+	switch {
+	case err != nil:
+		return err
+	case len(matches) == 0:
+		return w.create(ctx, t, values, id)
+	case len(matches) > 1:
+		return conflict("match on properties that tell entities apart", "more than one %s has this %s", t.Name, w.spell(t, model.Names(key)))
+	case mayNot != nil:
+		return mayNot
+	case !matches[0].allowed:
+		return forbidden(rights.Update, t.Name+" "+matches[0].entity)
+	}
+	if done, err := w.reserve(id); err != nil {
+		return err
+	} else if done != nil {
+		done(matches[0])
+	}
+	if changing, err = withImages(changing, matches[0].image); err != nil {
+		return err
+	}
+	return w.updateOne(ctx, matches[0], changing)
+}
+
+func (w *writer) upsertKey(t *model.EntityType, names []string) (key []*model.Property, err error) {
+	for _, name := range names {
+		p, err := w.settable(t, name)
+		if err != nil {
+			return nil, err
+		}
+		key = append(key, p)
+	}
+	if key == nil {
+		key = t.Key
+	}
+	if len(key) == 0 {
+		return nil, invalid("list the properties to match on in `key`", "%s has no key", t.Name)
+	}
+	return key, nil
+}
