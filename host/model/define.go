@@ -13,6 +13,8 @@ import (
 type Definition struct {
 	Name string
 	Type Type
+	// Zoned makes a date-time an instant in PostgreSQL, whatever zone it is given in.
+	Zoned bool
 }
 
 // longestName is the size in bytes at which PostgreSQL would cut a name.
@@ -35,6 +37,9 @@ func Define(dialect store.Dialect, name string, key []string, definitions ...Def
 			p.Length = 38
 			p.Native += fmt.Sprintf("(%d,%d)", p.Length, d.Type.Scale)
 		}
+		if d.Zoned && d.Type.Kind == DateTime && dialect == store.Postgres {
+			p.Native, p.Zoned = "timestamptz", true
+		}
 		t.addProperty(p)
 	}
 	for _, name := range key {
@@ -51,7 +56,7 @@ func Define(dialect store.Dialect, name string, key []string, definitions ...Def
 // key is the property `id`, which is added if it is not among the definitions.
 func (m *Model) NewType(name string, definitions []Definition) (*EntityType, string, error) {
 	if !slices.ContainsFunc(definitions, func(d Definition) bool { return FoldName(d.Name) == "id" }) {
-		definitions = slices.Insert(slices.Clone(definitions), 0, Definition{"id", Type{Kind: Integer}})
+		definitions = slices.Insert(slices.Clone(definitions), 0, Definition{Name: "id", Type: Type{Kind: Integer}})
 	}
 	if folded := FoldName(name); m.named[folded] != nil || strings.HasPrefix(folded, StatePrefix) || strings.HasPrefix(folded, "sqlite_") {
 		return nil, "", fmt.Errorf("the name `%s` is taken", name)

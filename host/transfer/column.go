@@ -31,6 +31,9 @@ type column struct {
 	profile
 }
 
+// isNewKey reports whether the column becomes the key of a new type.
+func (c *column) isNewKey() bool { return c.isNew && strings.EqualFold(c.property, "id") }
+
 func (t *table) makeColumns() error {
 	for i, header := range t.headers {
 		if header == "" {
@@ -38,15 +41,15 @@ func (t *table) makeColumns() error {
 		}
 		t.columns = append(t.columns, &column{index: i, header: header, property: header})
 	}
-	for _, header := range slices.Sorted(maps.Keys(t.options.As)) {
-		c, err := t.column("--as", header)
+	for _, header := range slices.Sorted(maps.Keys(t.options.ColumnTypes)) {
+		c, err := t.column("--column-type", header)
 		if err != nil {
 			return err
 		}
-		name := t.options.As[header]
+		name := t.options.ColumnTypes[header]
 		i := slices.IndexFunc(kinds, func(k model.Kind) bool { return k.String() == name })
 		if i < 0 {
-			return abi.Errorf(abi.CodeInvalid, "--as: no type %q", name).WithHint("use one of %s", kinds)
+			return abi.Errorf(abi.CodeInvalid, "--column-type: no type %q", name).WithHint("use one of %s", kinds)
 		}
 		c.kind = kinds[i]
 	}
@@ -128,4 +131,4 @@ func (c *column) fault(at sighting, format string, args ...any) *abi.Error {
 }
 
 // asText spells the option that keeps the column as text.
-func (c *column) asText() string { return fmt.Sprintf("--as %q", c.header+"=text") }
+func (c *column) asText() string { return fmt.Sprintf("--column-type %q", c.header+"=text") }

@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -10,8 +11,7 @@ import (
 	"cellarer/sdk/abi"
 )
 
-// convert returns a cell's value: nil, a bool, or text in which numbers are
-// spelled as in JSON and dates as in ISO 8601.
+// convert returns a cell's value as an [entities.Row] holds it.
 func (c *column) convert(seen sighting) (any, error) {
 	text := strings.TrimSpace(seen.cell.Text)
 	switch {
@@ -24,7 +24,7 @@ func (c *column) convert(seen sighting) (any, error) {
 		return nil, c.brokenFault(seen)
 	case c.kind.IsNumber():
 		if n, ok := parseNumber(seen.cell.Kind, text, c.mark); ok {
-			return n.String(), nil
+			return json.Number(n.String()), nil
 		}
 		return nil, c.misfit(seen, "is no number", "write it like 1234"+string(rune(c.mark))+"5")
 	case c.kind == model.Boolean:
@@ -34,6 +34,8 @@ func (c *column) convert(seen sighting) (any, error) {
 		return nil, c.misfit(seen, "is neither true nor false", "write true or false")
 	case c.kind.IsTime():
 		return c.convertDate(seen, text)
+	case c.kind == model.JSON && json.Valid([]byte(text)) && !strings.ContainsAny(text[:1], "{["):
+		return json.RawMessage(text), nil // As a string, 12 would become "12".
 	default:
 		return seen.cell.Text, nil
 	}

@@ -42,7 +42,7 @@ func (t *table) inferSort(c *column) error {
 		c.kind = model.Text
 	case c.holdsDays() && slices.ContainsFunc(value.Words(c.header), namesDate.MatchString):
 		return abi.Errorf(abi.CodeInvalid, "the numbers in `%s` look like dates that have lost their format", c.header).
-			WithHint("pass --serial-dates %q to read them as dates, or --as %q to keep them", c.header, c.header+"=decimal")
+			WithHint("pass --serial-dates %q to read them as dates, or --column-type %q to keep them", c.header, c.header+"=decimal")
 	case strays == 0:
 		c.kind = sort
 	case seen.fits >= 3*strays || strays == 1 && seen.fits >= 2:

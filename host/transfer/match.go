@@ -12,8 +12,8 @@ import (
 // match gives each column its property of an existing type. It runs before the
 // survey, which then knows what to look for.
 func (t *table) match(existing *model.EntityType) error {
-	if len(t.options.As) > 0 {
-		return abi.Errorf(abi.CodeInvalid, "%s exists, and its properties have their types", existing.Name).WithHint("leave out --as, or name a new --type")
+	if len(t.options.ColumnTypes) > 0 {
+		return abi.Errorf(abi.CodeInvalid, "%s exists, and its properties have their types", existing.Name).WithHint("leave out --column-type, or name a new --type")
 	}
 	names := model.Names(existing.Properties)
 	var matched []*column
@@ -43,7 +43,7 @@ func (t *table) match(existing *model.EntityType) error {
 // checkMatched refuses a nameless column that turned out to hold something.
 func (t *table) checkMatched(existing *model.EntityType) error {
 	for _, c := range t.columns {
-		if existing.Property(c.property, nil) == nil {
+		if !slices.Contains(model.Names(existing.Properties), c.property) {
 			return unknownProperty(c, existing)
 		}
 	}

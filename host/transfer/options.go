@@ -23,10 +23,10 @@ type Options struct {
 
 	// Map gives a column's property by its header. An empty one leaves the column out.
 	Map map[string]string
-	// As gives a new property's type by its column's header.
-	As      map[string]string
-	Decimal spelling.Mark
-	Dates   spelling.Order
+	// ColumnTypes gives a new property's type by its column's header.
+	ColumnTypes map[string]string
+	Decimal     spelling.Mark
+	Dates       spelling.Order
 	// SerialDates lists the columns whose numbers are a spreadsheet's days.
 	SerialDates []string
 	// Null lists texts that stand for no value.

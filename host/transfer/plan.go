@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 
+	"cellarer/host/entities"
 	"cellarer/host/model"
 	"cellarer/host/transfer/sheet"
 	"cellarer/sdk/abi"
@@ -14,6 +15,8 @@ import (
 type plan struct {
 	*table
 	key []string
+	// assigned is the column of a key that the database gives out where a cell is empty, or -1.
+	assigned int
 }
 
 // newPlan reads a file once, for an existing type or, with nil, a new one.
@@ -48,37 +51,63 @@ func newPlan(ctx context.Context, file *sheet.File, options *Options, existing *
 		return nil, err
 	}
 	key, err := t.key(existing)
-	return &plan{t, key}, err
+	assigned := slices.IndexFunc(t.columns, func(c *column) bool {
+		return c.isNewKey() || existing != nil && len(existing.Key) == 1 && existing.Key[0].Name == c.property
+	})
+	return &plan{t, key, assigned}, err
 }
 
-type Row struct {
-	Number int
-	Values []any
-}
-
-// values is the second reading. It leaves out rows without any value.
-func (p *plan) values(ctx context.Context) iter.Seq2[Row, error] {
-	return func(yield func(Row, error) bool) {
+// values is the second reading. Rows that wait for the database to give them a
+// key come last, in a third: earlier, one could be given the key of a later row,
+// which would then overwrite it.
+func (p *plan) values(ctx context.Context) iter.Seq2[entities.Row, error] {
+	return func(yield func(entities.Row, error) bool) {
 		keys := newRepeats(p.properties(), p.key)
-		for row, err := range p.rows(ctx, "writing") {
-			values := make([]any, len(p.columns))
-			for i := 0; i < len(values) && err == nil; i++ {
-				values[i], err = p.columns[i].convert(sighting{row.Number, row.Cell(p.columns[i].index)})
-			}
-			if err != nil {
-				yield(Row{}, err)
-				return
-			}
-			if !slices.ContainsFunc(values, func(value any) bool { return value != nil }) {
-				continue
-			}
-			keys.add(row.Number, values)
-			if !yield(Row{Number: row.Number, Values: values}, nil) {
-				return
+		for _, waiting := range p.turns() {
+			for row, err := range p.rows(ctx, "writing") {
+				var values []any
+				if err == nil {
+					values, err = p.convert(row)
+				}
+				if err != nil {
+					yield(entities.Row{}, err)
+					return
+				}
+				if values == nil || p.assigned >= 0 && (values[p.assigned] == nil) != waiting {
+					continue
+				}
+				keys.add(row.Number, values)
+				if !yield(entities.Row{Number: row.Number, Values: values}, nil) {
+					return
+				}
 			}
 		}
 		if err := keys.check(); err != nil {
-			yield(Row{}, err)
+			yield(entities.Row{}, err)
 		}
 	}
+}
+
+// turns says, for each reading that writes, whether it takes the rows that wait for a key.
+func (p *plan) turns() []bool {
+	if p.assigned >= 0 {
+		if c := p.columns[p.assigned]; c.filled-c.missing < p.size {
+			return []bool{false, true}
+		}
+	}
+	return []bool{false}
+}
+
+// convert returns nil for a row without any value.
+func (p *plan) convert(row sheet.Row) (values []any, err error) {
+	values = make([]any, len(p.columns))
+	for i, c := range p.columns {
+		if values[i], err = c.convert(sighting{row.Number, row.Cell(c.index)}); err != nil {
+			return nil, err
+		}
+	}
+	if !slices.ContainsFunc(values, func(value any) bool { return value != nil }) {
+		return nil, nil
+	}
+	return values, nil
 }

@@ -32,10 +32,10 @@ type profile struct {
 	broken                         sighting
 	numbers, dates                 evidence
 	// shapes has the numbers' shape under each of marks.
-	shapes             [2]shape
-	hasTime, shortYear bool
-	currency           string
-	otherCurrency      sighting
+	shapes                      [2]shape
+	hasTime, hasZone, shortYear bool
+	currency                    string
+	otherCurrency               sighting
 }
 
 // shape is what a column's numbers need of a property.
@@ -95,7 +95,8 @@ func (c *column) observe(seen sighting) {
 		c.missing++
 		return
 	}
-	if c.kind == model.Text || c.filled-c.missing > hopeless && c.numbers.fits+c.dates.fits+c.truths == 0 {
+	isOpen := c.kind == model.Any || c.kind.IsNumber() || c.kind.IsTime()
+	if !isOpen || c.filled-c.missing > hopeless && c.numbers.fits+c.dates.fits+c.truths == 0 {
 		return
 	}
 	if _, ok := spelling.ParseBoolean(text); ok {
@@ -153,7 +154,7 @@ func (c *column) observeDate(seen sighting, text string) {
 		if !ok || order == spelling.YearFirst && readings[0]+readings[1] != "" && !mayStartWithYear.MatchString(text) {
 			continue
 		}
-		c.hasTime, c.shortYear = c.hasTime || date.HasTime, c.shortYear || date.ShortYear
+		c.hasTime, c.hasZone, c.shortYear = c.hasTime || date.HasTime, c.hasZone || date.HasZone, c.shortYear || date.ShortYear
 		if readings[i] = date.ISO; date.Fixed {
 			readings = [3]string{date.ISO, date.ISO, date.ISO}
 			break

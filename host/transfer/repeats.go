@@ -2,6 +2,7 @@ package transfer
 
 import (
 	"cmp"
+	"fmt"
 	"hash/maphash"
 	"slices"
 	"strings"
@@ -41,7 +42,7 @@ func (r *repeats) add(row int, values []any) {
 		if values[i] == nil {
 			return
 		}
-		maphash.WriteComparable(&r.hash, values[i])
+		fmt.Fprint(&r.hash, values[i], "\x00")
 	}
 	r.seen = append(r.seen, keyedRow{r.hash.Sum64(), row})
 }

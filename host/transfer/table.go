@@ -25,6 +25,8 @@ type table struct {
 	// quotesAll says that the file quotes every text, so its quotes say nothing about a cell.
 	quotesAll bool
 	columns   []*column
+	// size is the number of rows of data, once they are surveyed.
+	size int
 	// serials are the columns that hold dates as numbers of days.
 	serials []int
 	// notes tell the user what was left out or assumed.
@@ -181,12 +183,12 @@ func (t *table) survey(ctx context.Context) error {
 		for _, c := range t.columns {
 			c.observe(sighting{row.Number, row.Cell(c.index)})
 		}
-		before, last = last.Number, row
+		t.size, before, last = t.size+1, last.Number, row
 	}
 	if err := t.checkLast(last, before); err != nil {
 		return err
 	}
-	if last.Number == 0 {
+	if t.size == 0 {
 		return abi.Errorf(abi.CodeInvalid, "the file has no rows of data").WithHint("they belong below the header, which is row %d", t.headerRow)
 	}
 	// A nameless column that holds nothing is a margin.

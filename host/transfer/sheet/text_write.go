@@ -3,10 +3,13 @@ package sheet
 import (
 	"bufio"
 	"io"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 )
+
+var likeThousands = regexp.MustCompile(`^-?[1-9]\d{0,2}\.\d{3}$`)
 
 // Writer writes rows of Blank, Text, Number, Boolean and Date cells.
 type Writer interface {
@@ -59,8 +62,8 @@ func (w *textWriter) Write(cells []Cell) error {
 
 func (w *textWriter) spell(cell Cell) (text string, quote bool) {
 	text = cell.Text
-	if cell.Kind == Number && w.style.DecimalComma {
-		text = strings.Replace(text, ".", ",", 1)
+	if cell.Kind == Number {
+		text = w.spellNumber(text)
 	}
 	if cell.Kind != Text {
 		return text, strings.IndexByte(text, w.style.Delimiter) >= 0
@@ -69,6 +72,17 @@ func (w *textWriter) spell(cell Cell) (text string, quote bool) {
 		text = "'" + text
 	}
 	return text, text == "" || text != strings.TrimSpace(text) || strings.ContainsAny(text, w.special) || strings.HasPrefix(text, "\ufeff")
+}
+
+func (w *textWriter) spellNumber(text string) string {
+	// Only between commas is 1.234 sure to be read with a decimal point. 1.2340 is so anywhere.
+	if (w.style.Delimiter != ',' || w.style.DecimalComma) && likeThousands.MatchString(text) {
+		text += "0"
+	}
+	if w.style.DecimalComma {
+		return strings.Replace(text, ".", ",", 1)
+	}
+	return text
 }
 
 func (w *textWriter) Flush() error { return w.out.Flush() }

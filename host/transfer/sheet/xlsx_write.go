@@ -143,7 +143,7 @@ func storeText(text string) string {
 			return fmt.Sprintf("_x%04X_%s", characters[0], string(characters[1:]))
 		})
 	}
-	return ` t="inlineStr"><is><t xml:space="preserve">` + xmlText.Replace(text) + "</t></is>"
+	return ` t="inlineStr"><is><t xml:space="preserve">` + xmlText.Replace(strings.ToValidUTF8(text, "\ufffd")) + "</t></is>"
 }
 
 func (w *workbookWriter) Flush() error {

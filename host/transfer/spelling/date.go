@@ -35,8 +35,8 @@ var (
 // Date is a day, perhaps with a time.
 type Date struct {
 	// ISO is the date in ISO 8601, with the time and the offset if it has them.
-	ISO     string
-	HasTime bool
+	ISO              string
+	HasTime, HasZone bool
 	// ShortYear says that the century was not written.
 	ShortYear bool
 	// Fixed says that every order reads the text alike.
@@ -58,7 +58,7 @@ func ParseDate(text string, order Order) (Date, bool) {
 		return Date{}, false
 	}
 	y, m, d := splitDate(day, order)
-	date := Date{HasTime: clock != "", ShortYear: len(y) == 2, Fixed: len(y) == 4 && strings.HasPrefix(day, y)}
+	date := Date{HasTime: clock != "", HasZone: strings.ContainsAny(clock, "Z+-"), ShortYear: len(y) == 2, Fixed: len(y) == 4 && (strings.HasPrefix(day, y) || strings.Contains(day, "."))}
 	year := atoi(y)
 	if date.ShortYear {
 		if year += 2000; year >= 2000+centuryPivot {
@@ -73,15 +73,19 @@ func ParseDate(text string, order Order) (Date, bool) {
 	return date, true
 }
 
-// parsePlainDate reads the two spellings that most files use, without a pattern.
+// parsePlainDate reads the spellings that most files use, without a pattern.
 func parsePlainDate(text string) (Date, bool) {
-	if text[4] != '-' || len(text) != len(time.DateOnly) && len(text) != len(time.DateTime) {
+	text, isUTC := strings.CutSuffix(text, "Z")
+	if isUTC && len(text) != len(time.DateTime) || text[4] != '-' || len(text) != len(time.DateOnly) && len(text) != len(time.DateTime) {
 		return Date{}, false
 	}
 	at, err := time.Parse(time.DateTime[:len(text)], strings.Replace(text, "T", " ", 1))
-	date := Date{ISO: text, HasTime: len(text) > len(time.DateOnly), Fixed: true}
+	date := Date{ISO: text, HasTime: len(text) > len(time.DateOnly), HasZone: isUTC, Fixed: true}
 	if date.HasTime {
 		date.ISO = at.Format("2006-01-02T15:04:05")
+	}
+	if isUTC {
+		date.ISO += "Z"
 	}
 	return date, err == nil && at.Year() > 0 && at.Nanosecond() == 0
 }

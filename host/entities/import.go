@@ -7,10 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"cellarer/host/expr"
 	"cellarer/host/model"
 	"cellarer/host/store"
-	"cellarer/host/value"
 	"cellarer/sdk/abi"
 )
 
@@ -23,7 +21,8 @@ type Import struct {
 	// Columns name the properties that a row's values are for.
 	Columns []string
 	// Key makes each row an upsert on these properties. A row that has no value
-	// for any of them is new. Without Key, every row is.
+	// for any of them is new. Without Key, every row is. In a new type, the
+	// properties become unique.
 	Key               []string
 	DryRun, NoHistory bool
 }
@@ -37,7 +36,7 @@ type Row struct {
 	Values []any
 }
 
-// EntityType returns a type as the model has it now, if the caller sees it.
+// EntityType returns a type's name, its keys, and those of its properties that the caller sees.
 func (s *Service) EntityType(ctx context.Context, agent Agent, name string) (*model.EntityType, error) {
 	session, err := s.current(ctx, agent)
 	if err != nil {
@@ -47,7 +46,8 @@ func (s *Service) EntityType(ctx context.Context, agent Agent, name string) (*mo
 	if missing != nil {
 		return nil, missing
 	}
-	return t, nil
+	known := &model.EntityType{Name: t.Name, Properties: session.Properties(t), Key: t.Key, Unique: t.Unique}
+	return known, nil
 }
 
 // Import writes rows in one transaction, in memory that does not grow with
@@ -64,7 +64,11 @@ func (s *Service) Import(ctx context.Context, agent Agent, args Import, rows ite
 			return err
 		}
 		begun = true
-		outcome = w.importRows(ctx, t, columns, key, rows)
+		if args.New == nil {
+			outcome = w.importByKey(ctx, t, columns, key, rows)
+		} else {
+			outcome = w.importNew(ctx, t, columns, key, rows)
+		}
 		return outcome
 	})
 }
@@ -108,6 +112,57 @@ func (w *writer) makeType(name string, definitions []model.Definition) (*model.E
 	return t, nil
 }
 
+func (w *writer) importNew(ctx context.Context, t *model.EntityType, columns, key []*model.Property, rows iter.Seq2[Row, error]) error {
+	if err := w.importRows(ctx, t, columns, nil, rows); err != nil || key == nil || t.IsUnique(key) {
+		return err
+	}
+	// PostgreSQL names an index itself, and cuts the name to fit.
+	name := [...]string{store.SQLite: store.Quote(t.Name + " key"), store.Postgres: ""}[w.Model.Dialect]
+	return w.flush(ctx, store.Statement{SQL: "CREATE UNIQUE INDEX " + name + " ON " + indexed(t, key)})
+}
+
+// importByKey keeps each row's search for its entity from being a scan, which
+// would make the time grow with the square of the rows.
+func (w *writer) importByKey(ctx context.Context, t *model.EntityType, columns, key []*model.Property, rows iter.Seq2[Row, error]) error {
+	postgres := w.Model.Dialect == store.Postgres
+	if postgres { // A plan made for a small table would be kept while the import fills it.
+		w.queue = append(w.queue, store.Statement{SQL: "SET LOCAL enable_seqscan = off"})
+	}
+	if key == nil || t.IsUnique(key) || !w.Caller.Admin {
+		return w.importRows(ctx, t, columns, key, rows)
+	}
+	// The index lives only within the transaction.
+	const scaffold = model.StatePrefix + "import"
+	build, remove := "CREATE INDEX "+scaffold+" ON "+indexed(t, key), "DROP INDEX "+scaffold
+	if postgres { // Only a table's owner may index it; anyone else's import is merely slower.
+		build = "DO " + postgresText("BEGIN "+build+"; EXCEPTION WHEN OTHERS THEN NULL; END")
+		remove = "DO " + postgresText(`DECLARE i regclass; BEGIN FOR i IN SELECT oid FROM pg_class WHERE relname = '`+scaffold+`'
+			LOOP EXECUTE 'DROP INDEX ' || i; END LOOP; END`)
+	}
+	w.queue = append(w.queue, store.Statement{SQL: build})
+	if err := w.importRows(ctx, t, columns, key, rows); err != nil {
+		return err
+	}
+	// PostgreSQL drops no index while deferred checks of its table are pending.
+	if err := w.tx.Verify(ctx); err != nil {
+		return err
+	}
+	return w.flush(ctx, store.Statement{SQL: remove})
+}
+
+// indexed spells what follows ON in CREATE INDEX.
+func indexed(t *model.EntityType, properties []*model.Property) string {
+	columns := make([]string, len(properties))
+	for i, p := range properties {
+		columns[i] = p.Column
+	}
+	return t.Table + " (" + strings.Join(columns, ", ") + ")"
+}
+
+func postgresText(text string) string {
+	return "E'" + strings.NewReplacer(`\`, `\\`, "'", "''").Replace(text) + "'"
+}
+
 func (w *writer) importRows(ctx context.Context, t *model.EntityType, columns, key []*model.Property, rows iter.Seq2[Row, error]) error {
 	keyNames := model.Names(key)
 	for row, err := range rows {
@@ -122,7 +177,11 @@ func (w *writer) importRows(ctx context.Context, t *model.EntityType, columns, k
 				return w.item.locate(err)
 			}
 		}
-		if slices.ContainsFunc(values.only(key), func(f field) bool { return !f.value.IsNull() }) {
+		if len(t.Key) == 1 && !slices.ContainsFunc(values.only(t.Key), hasValue) {
+			w.advanceSequences() // past the keys that earlier rows have given
+			clear(w.numbered)
+		}
+		if slices.ContainsFunc(values.only(key), hasValue) {
 			err = w.upsert(ctx, t, keyNames, values, nil)
 		} else {
 			err = w.create(ctx, t, values, nil)
@@ -134,64 +193,8 @@ func (w *writer) importRows(ctx context.Context, t *model.EntityType, columns, k
 			return w.item.locate(err)
 		}
 	}
+	w.item = item{}
 	return w.flush(ctx)
 }
 
-// Column is a column of an export.
-type Column struct {
-	Name string
-	Type model.Type
-}
-
-// Export streams the entities that a search matches, whole and from one state
-// of the data; its limit, skip, cursor and count do not apply. It calls begin
-// once, and then each with a slice that it reuses; see [expr.Output.Plain].
-func (s *Service) Export(ctx context.Context, agent Agent, args *abi.Search, begin func([]Column) error, each func(values []any) error) error {
-	begun := false
-	_, err := run(ctx, s, agent, func(s *session) (struct{}, error) {
-		if begun {
-			return struct{}{}, conflict("try again", "the schema or the rights changed during the export")
-		}
-		t, missing := s.Type(args.Type)
-		if missing != nil {
-			return struct{}{}, missing
-		}
-		row := expr.NewQuery(s.Model, expr.Context{Params: args.Params, User: s.view.Attribute, Now: s.now, Whole: true}).From(s.view, t)
-		where, outputs := matching(row, args.Query, args.Filter), project(row, args.Props)
-		order, _ := sorted(row, outputs, args.Sort)
-		if outputs = outputs[1:]; row.Query.Err() != nil {
-			return struct{}{}, row.Query.Err()
-		}
-		start := func() error {
-			if begun {
-				return nil
-			}
-			begun = true
-			return begin(outputs.exported())
-		}
-		values := make([]any, len(outputs))
-		statement := row.Query.Statement("SELECT " + strings.Join(outputs.columns(), ", ") + fromWhere(row, where) + order.Clause())
-		statement.Row = func(cells []value.Value) error {
-			for i := range outputs {
-				values[i], cells = outputs[i].Plain(cells)
-			}
-			if err := start(); err != nil {
-				return err
-			}
-			return each(values)
-		}
-		if err := s.read(ctx, statement); err != nil {
-			return struct{}{}, err
-		}
-		return struct{}{}, start()
-	})
-	return err
-}
-
-func (p projection) exported() []Column {
-	columns := make([]Column, len(p))
-	for i, output := range p {
-		columns[i] = Column{output.Name, output.Term.Type}
-	}
-	return columns
-}
+func hasValue(f field) bool { return !f.value.IsNull() }
