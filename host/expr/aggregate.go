@@ -85,8 +85,11 @@ func (s scope) sum(input Term) Term {
 	q := s.row.Query
 	number := q.as(input, model.Decimal)
 	f := fold{store.Fold{Op: store.Sum, Scale: number.Type.Scale}, number.sql, Term{Type: number.Type}}
+	if !number.is(model.Integer) {
+		f.input = q.exact(number)
+	}
 	if number.is(model.Float) {
-		f.Scale, f.input, f.result.approximate = value.FreeScale, q.exact(number), true
+		f.Scale, f.result.approximate = value.FreeScale, true
 	}
 	if !q.postgres {
 		f.input = number.asStored() // a sum reads numbers as loosely as a property does
@@ -103,6 +106,9 @@ func (s scope) extreme(op store.FoldOp, input Term) Term {
 		input = q.as(input, model.Text)
 		input.sql = q.inOrder(input)
 	}
+	if input.is(model.Decimal) {
+		input.sql = q.exact(input)
+	}
 	return s.groups.fold(fold{store.Fold{Op: op}, input.sql, Term{Type: input.Type, approximate: input.approximate}})
 }
 
@@ -116,6 +122,8 @@ func (q *Query) groupKey(t Term) Term {
 		t.sql = t.stored
 	case t.approximate:
 		t.sql = q.settle(t).sql
+	case t.is(model.Text) && t.stored == "":
+		t.sql = q.inOrder(t)
 	}
 	return t
 }

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"fmt"
 	"strconv"
 
 	"cellarer/host/model"
@@ -20,12 +21,27 @@ func wider(a, b model.Type) model.Type {
 	return decimalType(max(a.Scale, b.Scale))
 }
 
+// inside is, on PostgreSQL, a value that lies strictly between two bounds, and
+// otherwise null. It names the value once, so that nesting does not multiply the SQL.
+func inside(sql, low, high string) string {
+	return "nullif(nullif(least(greatest(" + sql + ", " + low + "), " + high + "), " + low + "), " + high + ")"
+}
+
+// maxExponent bounds the size of the numbers that PostgreSQL computes with.
+// Together with [maxProducts] it keeps every result inside its numeric.
+const maxExponent = 300
+
 // exact returns a number as PostgreSQL's numeric, which does not overflow.
 func (q *Query) exact(t Term) string {
-	if !q.postgres || t.is(model.Decimal) && t.stored != "" {
+	switch {
+	case !q.postgres:
 		return t.sql
+	case !t.is(model.Decimal) || t.stored == "":
+		return "(" + t.sql + ")::numeric"
+	case t.property.Length == 0 || t.property.Length > maxExponent:
+		return fmt.Sprintf("CASE WHEN abs(%[1]s) < 1e%[2]d AND scale(%[1]s) <= %[2]d THEN %[1]s END", t.sql, maxExponent)
 	}
-	return "(" + t.sql + ")::numeric"
+	return t.sql
 }
 
 // atScale rounds away, on SQLite, the noise that binary arithmetic leaves in a decimal.
@@ -41,7 +57,8 @@ func (q *Query) settle(t Term) Term {
 	}
 	sql := q.atScale(t.sql, value.FreeScale)
 	if q.postgres {
-		sql = "CASE WHEN abs(" + sql + ") BETWEEN 1e-300 AND 1e300 THEN (" + sql + ")::float8::numeric ELSE " + sql + " END"
+		exponent := strconv.Itoa(maxExponent)
+		sql = "round(" + inside(sql, "-1e"+exponent, "1e"+exponent) + ", " + exponent + ")::float8::numeric"
 	}
 	return Term{Type: numberType, sql: sql}
 }
@@ -51,14 +68,18 @@ func (q *Query) arithmetic(operator string, a, b Term) Term {
 		if t, ok := q.timeArithmetic(operator, a, b); ok {
 			return t
 		}
-	} else if q.products++; q.products > maxProducts {
-		return q.tooLarge("the call multiplies or divides more than %d times", maxProducts)
+	} else {
+		q.products++
 	}
 	a, b = q.as(a, model.Integer), q.as(b, model.Integer)
 	result := wider(a.Type, b.Type)
 	x, y := q.exact(a), q.exact(b)
 	sql := "(" + x + " " + operator + " " + y + ")"
 	switch operator {
+	case "+", "-":
+		if !q.postgres && (result.Kind == model.Float || result.Scale == value.FreeScale) {
+			sql = "cl_add(" + x + ", " + operator + "(" + y + "))"
+		}
 	case "/":
 		// PostgreSQL gives a quotient as many places as the dividend has, and 16 digits at least.
 		result, sql = floatType, q.Pick("cl_divide("+x+", "+y+")", "(("+x+" + 0.000000000000000000000000) / nullif("+y+", 0))")

@@ -2,7 +2,8 @@ package expr
 
 import (
 	"regexp"
-	"strings"
+	"strconv"
+	"unicode/utf8"
 
 	"cellarer/host/model"
 	"cellarer/host/value"
@@ -31,11 +32,12 @@ func (q *Query) equal(a, b Term, filtering bool) string {
 
 // compare returns the condition that subject is within all the bounds.
 func (q *Query) compare(subject Term, filtering bool, bounds ...bound) string {
-	if first := bounds[0]; len(bounds) == 1 && subject.constant && !first.term.constant {
-		return q.compare(first.term, filtering, bound{mirrored[first.operator], subject})
-	}
 	conditions := make([]string, len(bounds))
 	for i, b := range bounds {
+		if subject.constant && !b.term.constant {
+			conditions[i] = q.compare(b.term, filtering, bound{mirrored[b.operator], subject})
+			continue
+		}
 		kind := q.comparedAs(subject, b.term)
 		bounds[i].term = q.as(b.term, kind)
 		conditions[i] = q.test(q.as(subject, kind), bounds[i])
@@ -51,7 +53,8 @@ var isoDate = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
 // comparedAs is common, but for text beside a literal date: sources keep dates
 // in text columns, and those too must compare rightly.
 func (q *Query) comparedAs(a, b Term) model.Kind {
-	if a.isLoose() && b.is(model.Text) && b.constant && isoDate.MatchString(b.literal.Text) && spells(b.literal, model.Date) && !a.constant {
+	q.checkPeriod(a, b)
+	if a.bucket == nil && a.isLoose() && b.is(model.Text) && b.constant && isoDate.MatchString(b.literal.Text) && spells(b.literal, model.Date) && !a.constant {
 		return model.DateTime
 	}
 	return q.common(a, b)
@@ -65,16 +68,29 @@ func (q *Query) test(a Term, b bound) string {
 		return q.withinDay(a, b)
 	case a.isTime() && a.Type.Kind != other.Type.Kind:
 		a, other = q.day(a), q.day(other)
-	case a.is(model.Text) && operator != "=":
+	case a.is(model.Text) && (operator != "=" || a.stored == "" || !other.constant):
 		a.sql = q.inOrder(a)
 	case a.isNumber():
-		a, other = q.settle(a), q.settle(other)
-		if q.postgres && (a.is(model.Float) || other.is(model.Float)) && !other.constant {
-			// Otherwise the decimal would be cast to a float, which can overflow.
-			a.sql, other.sql = q.exact(a), q.exact(other)
+		// A stored float keeps all its digits beside a literal or another such. Beside
+		// anything else, PostgreSQL would cast that to a float, which can overflow.
+		if whole := a.isWholeFloat() && other.isWholeFloat(); !whole && !other.constant {
+			a, other = q.approximated(a), q.approximated(other)
 		}
+		a, other = q.settle(a), q.settle(other)
 	}
 	return "(" + a.sql + " " + operator + " " + other.sql + ")"
+}
+
+func (t Term) isWholeFloat() bool {
+	return t.is(model.Float) && !t.approximate && (t.property == nil || !t.property.Foreign)
+}
+
+// approximated takes a float at the digits that count in computing.
+func (q *Query) approximated(t Term) Term {
+	if !t.is(model.Float) || t.approximate {
+		return t
+	}
+	return Term{Type: floatType, sql: q.exact(t), approximate: !q.postgres} // PostgreSQL's cast has rounded it
 }
 
 // withinDay compares a date-time with the whole of a day, in a way that an index can serve.
@@ -104,68 +120,13 @@ func (q *Query) inOrder(t Term) string {
 	return q.settle(t).sql
 }
 
-func (s scope) in(n *node, filtering bool) Term {
-	q := s.row.Query
-	subject := s.compile(n.args[0])
-	var items []Term
-	for _, arg := range n.args[1:] {
-		items = append(items, s.items(arg, n.marked)...)
-	}
-	q.at = n.at
-	return boolean(q.oneOf(subject, items, filtering))
-}
-
-// items compiles an item of an `in` list. A parameter may be a list, and so may
-// an attribute, with commas, where it stands for the whole list.
-func (s scope) items(n *node, whole bool) (items []Term) {
-	q := s.row.Query
-	if n.kind == nodeUser && whole && q.context.User != nil {
-		for item := range strings.SplitSeq(q.attribute(n.text), ",") {
-			items = append(items, q.text(strings.TrimSpace(item)))
-		}
-		return items
-	}
-	list, ok := q.context.Params[n.text].([]any)
-	if n.kind != nodeParam || !ok {
-		return []Term{s.compile(n)}
-	}
-	for _, item := range list {
-		if items = append(items, q.Literal(item)); q.err != nil {
-			break
-		}
-	}
-	return items
-}
-
-// oneOf is `=` with each item, joined by `or`. Plain literals become one SQL list.
-func (q *Query) oneOf(subject Term, items []Term, filtering bool) string {
-	var conditions, list []string
-	var listed []Term
-	listKind, size := model.Any, 0
-	for _, item := range items {
-		kind := q.comparedAs(subject, item)
-		if item.constant && !item.isNull() && !kind.IsTime() && len(items) > 1 && (list == nil || kind == listKind) {
-			item = q.as(item, kind)
-			listKind, list, listed = kind, append(list, item.sql), append(listed, item)
-			continue
-		}
-		conditions = append(conditions, q.equal(subject, item, filtering))
-		if size += len(conditions[len(conditions)-1]); size > maxSQL {
-			return q.tooLarge("the list is too long").sql
-		}
-	}
-	if list != nil {
-		exact := "(" + q.settle(q.as(subject, listKind)).sql + " IN (" + strings.Join(list, ", ") + "))"
-		if filtering && !q.postgres && subject.bare {
-			exact = q.narrowToList(subject, listed, exact)
-		}
-		conditions = append(conditions, exact)
-	}
-	return Any(conditions...)
-}
-
 func (q *Query) like(subject, pattern Term) Term {
 	a, b := q.as(subject, model.Text).sql, q.as(pattern, model.Text).sql
+	if !pattern.constant {
+		b = "substr(" + b + ", 1, " + strconv.Itoa(maxPattern) + ")"
+	} else if utf8.RuneCountInString(pattern.literal.Text) > maxPattern {
+		return q.tooLarge("the pattern is longer than %d characters", maxPattern)
+	}
 	return boolean(q.Pick("cl_like("+a+", "+b+")", "("+q.knowingCase(a)+" ILIKE "+q.knowingCase(b)+" ESCAPE '')"))
 }
 

@@ -27,7 +27,8 @@ type aggregator interface {
 // there may a comparison be narrowed for an index.
 func (s scope) filter(n *node) string {
 	if n.kind == nodeOperator && s.groups == nil {
-		return s.row.Query.as(s.operator(n, true), model.Boolean).sql
+		q := s.row.Query
+		return q.charge(q.as(s.operator(n, true), model.Boolean)).sql
 	}
 	return s.condition(n)
 }
@@ -41,15 +42,15 @@ func (s scope) compile(n *node) Term {
 	}
 	if s.groups != nil {
 		if t, ok := s.groups.known(n); ok {
-			return t
+			q.at, q.products = n.at, q.products+t.products
+			return q.charge(t)
 		}
 	}
 	q.at = n.at
+	products := q.products
 	t := s.dispatch(n)
-	if len(t.sql) > maxSQL {
-		return q.tooLarge("the expression is too large")
-	}
-	return t
+	t.products = q.products - products
+	return q.charge(t)
 }
 
 func (s scope) dispatch(n *node) Term {
@@ -132,7 +133,10 @@ func (s scope) operator(n *node, filtering bool) Term {
 		return boolean(NotTrue(s.in(n, false).sql))
 	case "+", "-":
 		if n.args[1].kind == nodeInterval {
-			return s.addInterval(n)
+			return s.addInterval(n.text, n.args[0], n.args[1])
+		}
+		if n.args[0].kind == nodeInterval && n.text == "+" {
+			return s.addInterval(n.text, n.args[1], n.args[0])
 		}
 	}
 	args := s.arguments(n)

@@ -44,7 +44,7 @@ func (q *Query) as(t Term, kind model.Kind) Term {
 	case kind.IsTime():
 		return q.asTime(t)
 	case kind == model.UUID && t.constant:
-		id, ok := t.literal.UUID()
+		id, ok := value.Text(strings.ToLower(t.literal.Text)).UUID()
 		if !ok {
 			return q.invalid("to match a part of one, use `like`", "'%.40s' is not a UUID", t.literal)
 		}
@@ -66,7 +66,7 @@ func (q *Query) asBoolean(t Term) Term {
 	case t.is(model.Boolean):
 		return t
 	case t.isNumber():
-		return boolean("(" + t.sql + " <> 0)")
+		return boolean("(" + q.settle(t).sql + " <> 0)")
 	case !t.isLoose():
 		return q.invalid("compare it with something, or write `is not null`", "%s is not true or false", t.describe())
 	case t.constant:
@@ -76,7 +76,7 @@ func (q *Query) asBoolean(t Term) Term {
 		}
 		return q.constant(booleanType, value.Bool(truth))
 	}
-	return boolean(q.Pick("cl_truth("+t.sql+")", "substring(lower("+t.sql+") from '^(?:true|t|yes|y|1|false|f|no|n|0)$')::boolean"))
+	return boolean(q.Pick("cl_truth("+t.sql+")", "substring(lower("+q.inOrder(t)+") from '^(?:true|t|yes|y|1|false|f|no|n|0)$')::boolean"))
 }
 
 func (q *Query) asNumber(t Term) Term {
@@ -91,7 +91,7 @@ func (q *Query) asNumber(t Term) Term {
 		return q.number(strings.TrimSpace(t.literal.Text))
 	}
 	const numeral = `'^\s*([-+]?(?:[0-9]{1,38}(?:\.[0-9]{0,38})?|\.[0-9]{1,38})(?:[eE][-+]?[0-9]{1,2})?)\s*$'`
-	return Term{Type: numberType, sql: q.Pick(q.atScale(t.sql, value.FreeScale), "substring("+t.sql+" from "+numeral+")::numeric")}
+	return Term{Type: numberType, sql: q.Pick(q.atScale(t.sql, value.FreeScale), "substring("+q.inOrder(t)+" from "+numeral+")::numeric")}
 }
 
 // asText spells every type as results do.
@@ -114,84 +114,14 @@ func (q *Query) asText(t Term) Term {
 		sql = "cl_text(coalesce(" + sql + ", " + t.stored + "))"
 	case !q.postgres:
 		sql = "cl_text(" + q.settle(t).sql + ")"
+	case t.is(model.Float) && !t.approximate:
+		sql = "(" + sql + ")::text::numeric::text" // every digit, and no exponent
 	case t.isNumber():
 		sql = "trim_scale((" + q.settle(t).sql + ")::numeric)::text"
 	default:
 		sql = "(" + sql + ")::text"
 	}
 	return Term{Type: textType, sql: sql}
-}
-
-// common finds the kind in which terms are compared, or given as one result.
-func (q *Query) common(terms ...Term) model.Kind {
-	var typed *Term
-	for i := range terms {
-		switch t := &terms[i]; {
-		case t.isLoose():
-		case t.Type.List || t.is(model.JSON):
-			return model.Text
-		case typed == nil || t.is(model.Boolean) && typed.isNumber():
-			typed = t
-		case t.Type.Kind == typed.Type.Kind, t.isNumber() && (typed.isNumber() || typed.is(model.Boolean)), t.isTime() && typed.isTime():
-		default:
-			q.invalid("convert one with text(), number() or date()", "%s and %s do not go together", typed.describe(), t.describe())
-		}
-	}
-	if typed == nil {
-		return model.Text
-	}
-	if kind := typed.Type.Kind; kind == model.UUID || kind == model.Binary {
-		for _, t := range terms {
-			if !t.is(kind) && !t.constant {
-				return model.Text
-			}
-		}
-	}
-	return typed.Type.Kind
-}
-
-// unify converts the branches of a case or a coalesce to one type. Unlike in a
-// comparison, text wins: coalesce(Total, 'none') is text.
-func (q *Query) unify(terms []Term) Term {
-	kind := q.common(terms...)
-	for _, t := range terms {
-		if t.is(model.Text) && !(t.constant && spells(t.literal, kind)) {
-			kind = model.Text
-		}
-	}
-	whole := Term{Type: model.Type{Kind: kind}}
-	first := true
-	for i := range terms {
-		t := q.as(terms[i], kind)
-		switch {
-		case t.isNull():
-		case first:
-			whole.Type, first = t.Type, false
-		case kind.IsNumber():
-			whole.Type = wider(whole.Type, t.Type)
-		case t.is(model.DateTime):
-			whole.Type = t.Type
-		}
-		if kind.IsNumber() {
-			t.sql = q.exact(t)
-		}
-		terms[i] = t
-	}
-	whole.approximate = whole.Type.Kind == model.Float
-	return whole
-}
-
-// spells reports whether a literal can be read as a kind.
-func spells(literal value.Value, kind model.Kind) (ok bool) {
-	switch {
-	case kind.IsNumber():
-		ok = literal.Number().IsNumber()
-	case kind.IsTime():
-		_, ok = literal.Moment()
-	case kind == model.UUID:
-		_, ok = literal.UUID()
-	}
-	return ok
 }
 
 // blobOf reads hexadecimal, with or without a UUID's hyphens, or gives null.

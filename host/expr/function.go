@@ -1,14 +1,10 @@
 package expr
 
 import (
-	"maps"
-	"slices"
 	"strings"
 
 	"cellarer/host/model"
-	"cellarer/host/suggest"
 	"cellarer/host/value"
-	"cellarer/sdk/abi"
 )
 
 type function struct {
@@ -19,6 +15,10 @@ type function struct {
 
 func unary(usage string, compile func(*Query, Term) Term) function {
 	return function{usage, 1, 1, func(q *Query, args []Term) Term { return compile(q, args[0]) }}
+}
+
+func conversion(usage string, convert func(*Query, Term) Term) function {
+	return unary(usage, func(q *Query, t Term) Term { return q.computed(convert(q, t)) })
 }
 
 func periodFunction(name string, period value.Period) function {
@@ -37,10 +37,10 @@ var functions = map[string]function{
 	"quarter":  periodFunction("quarter", value.Quarter),
 	"month":    periodFunction("month", value.Month),
 	"week":     periodFunction("week", value.Week),
-	"day":      unary("day(date)", (*Query).day),
-	"date":     unary("date(value)", (*Query).day),
-	"datetime": unary("datetime(value)", (*Query).dateTime),
-	"number":   unary("number(value)", func(q *Query, t Term) Term { return q.as(t, model.Decimal) }),
+	"day":      conversion("day(date)", (*Query).day),
+	"date":     conversion("date(value)", (*Query).day),
+	"datetime": conversion("datetime(value)", (*Query).dateTime),
+	"number":   conversion("number(value)", func(q *Query, t Term) Term { return q.as(t, model.Decimal) }),
 	"text":     unary("text(value)", func(q *Query, t Term) Term { return q.as(t, model.Text) }),
 	"lower":    unary("lower(text)", func(q *Query, t Term) Term { return q.changeCase("lower", t) }),
 	"upper":    unary("upper(text)", func(q *Query, t Term) Term { return q.changeCase("upper", t) }),
@@ -53,29 +53,6 @@ var functions = map[string]function{
 	"coalesce": {"coalesce(value, otherwise, …)", 2, 100, (*Query).coalesce},
 	"round":    {"round(number, places)", 1, 2, (*Query).round},
 	"abs":      {"abs(number)", 1, 1, (*Query).abs},
-}
-
-// foreignFunctions are those of SQL dialects that have a counterpart here.
-var foreignFunctions = map[string]string{
-	"strftime": periodCure, "date_trunc": periodCure, "to_char": periodCure, "extract": periodCure, "date_part": periodCure, "date_format": periodCure,
-	"julianday": daysCure, "datediff": daysCure, "dateadd": daysCure, "date_add": daysCure, "date_sub": daysCure,
-	"ifnull": "use coalesce(a, b)", "nvl": "use coalesce(a, b)", "isnull": "write `is null`, or use coalesce(a, b)", "concat": "join text with ||",
-	"cast": "use number(), text(), date() or datetime()", "if": caseCure, "iif": caseCure, "nullif": caseCure,
-}
-
-const (
-	periodCure = "use year(), quarter(), month(), week() or day()"
-	daysCure   = "one date minus another gives days; add days as a number, or interval '3 months'"
-	caseCure   = "write case when … then … else … end"
-)
-
-func unknownFunction(name string) *abi.Error {
-	err := abi.Errorf(abi.CodeInvalid, "no function `%s`", name)
-	if cure, ok := foreignFunctions[name]; ok {
-		return err.WithHint("%s", cure)
-	}
-	names := append(slices.Sorted(maps.Keys(functions)), aggregates...)
-	return suggest.For(err.WithHint("the functions are %s", strings.Join(names, ", ")), name, names)
 }
 
 func (s scope) call(n *node) Term {

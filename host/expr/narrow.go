@@ -42,25 +42,30 @@ func (q *Query) narrow(column Term, bounds []bound, exact string) string {
 // narrowToList lists the ways in which the column could hold each item.
 func (q *Query) narrowToList(column Term, items []Term, exact string) string {
 	var spellings []string
-	for _, item := range items {
-		switch {
-		case (column.is(model.Integer) || column.is(model.Float)) && item.isNumber():
+	switch {
+	case (column.is(model.Integer) || column.is(model.Float)) && items[0].isNumber():
+		for _, item := range items {
 			spellings = append(spellings, item.sql)
-		case column.is(model.UUID) && item.is(model.UUID) && column.property.Indexed:
-			id, _ := item.literal.UUID()
-			for _, text := range []string{id.String(), strings.ReplaceAll(id.String(), "-", ""), "{" + id.String() + "}"} {
-				spellings = append(spellings, q.Bind(value.Text(text)), q.Bind(value.Text(strings.ToUpper(text))))
-			}
-			spellings = append(spellings, q.Bind(value.Blob(string(id[:]))))
-		default:
-			return exact
 		}
+		exact = True // its affinity leaves no number stored as text
+	case column.is(model.UUID) && items[0].is(model.UUID) && column.property.Indexed && len(items) <= mostSpelled:
+		for _, item := range items {
+			id, _ := item.literal.UUID()
+			for _, spelling := range value.Spellings(id) {
+				spellings = append(spellings, q.Bind(spelling))
+			}
+		}
+	default:
+		return exact
 	}
 	if len(spellings) == 1 {
 		return "(" + column.stored + " = " + spellings[0] + ")"
 	}
-	return "(" + column.stored + " IN (" + strings.Join(spellings, ", ") + "))"
+	return All("("+column.stored+" IN ("+strings.Join(spellings, ", ")+"))", exact)
 }
+
+// mostSpelled is how many UUIDs are looked up by an index, at seven arguments each.
+const mostSpelled = 2000
 
 func (q *Query) narrowDecimals(column Term, bounds []bound) string {
 	var conditions []string
@@ -106,7 +111,8 @@ func (q *Query) narrowTimes(column string, bounds []bound) string {
 		between(text("%04d-2", to.Year()), text("%04d/~", to.Year())),
 		between(text("%04d-2", from.Year()), text("%04d/~", from.Year())),
 		between("-9e999", "'1900-'"), // numbers, and dates that begin with a day up to the 19th
-		between("'20 '", "'200-'"),   // the 20th
+		between("''", "'-~'"),        // leading spaces, where the affinity has made that bound text
+		between("'199:'", "'200-'"),  // the 2nd and the 20th
 		between("'209:'", "x''"),     // later days, and months' names
 	)
 }

@@ -38,7 +38,7 @@ type node struct {
 	text string
 	path []string
 	args []*node
-	// marked is a quoted path, a call with distinct, or an `in` without parentheses.
+	// marked is a quoted path, a call with distinct, an `in` without parentheses, or a minus sign.
 	marked bool
 	at     int
 	depth  int
@@ -72,7 +72,7 @@ func (e *Expression) locate(err *abi.Error, at int) *abi.Error {
 	if len(excerpt) > 3*around {
 		excerpt = "…" + strings.ToValidUTF8(excerpt[max(0, at-around):min(len(excerpt), at+around)], "") + "…"
 	}
-	located := abi.Errorf(err.Code, "%s (in %s, at position %d of `%s`)", err.Message, e.Place, utf8.RuneCountInString(e.Source[:at])+1, excerpt)
+	located := abi.Errorf(err.Code, "%.400s (in %s, at position %d of `%s`)", err.Message, e.Place, utf8.RuneCountInString(e.Source[:at])+1, excerpt)
 	located.Hint = err.Hint
 	return located
 }
@@ -87,6 +87,7 @@ func Spell(name string) string {
 
 // Operands returns the properties and attributes that an expression reads on its own row.
 func (e *Expression) Operands() (operands []*Expression) {
+	seen := map[string]bool{}
 	var visit func(n *node)
 	visit = func(n *node) {
 		name := "$user." + n.text
@@ -102,7 +103,8 @@ func (e *Expression) Operands() (operands []*Expression) {
 			}
 			return
 		}
-		if !slices.ContainsFunc(operands, func(have *Expression) bool { return have.Name == name }) {
+		if !seen[name] {
+			seen[name] = true
 			operands = append(operands, &Expression{Place: e.Place, Source: e.Source, Name: name, root: n})
 		}
 	}

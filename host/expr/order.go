@@ -47,10 +47,16 @@ func (o *Order) ThenStable(r *Row) bool {
 			o.keys[i].notNull = o.keys[i].notNull || p.Required && o.keys[i].sql == r.Alias+"."+p.Column
 		}
 	}
+	var unkeyed []string
 	for _, p := range r.Type.Key {
 		o.keys = append(o.keys, sortKey{sql: r.Stored(p), notNull: p.Required, nullsFirst: !o.query.postgres})
+		if !p.Required && r.Type.RowID {
+			unkeyed = append(unkeyed, r.Stored(p)+" IS NULL")
+		}
 	}
 	switch {
+	case unkeyed != nil: // SQLite lets many rows have null in their key
+		o.keys = append(o.keys, sortKey{sql: "CASE WHEN " + Any(unkeyed...) + " THEN " + r.Alias + "._rowid_ ELSE 0 END", notNull: true})
 	case len(r.Type.Key) > 0:
 	case r.Type.RowID:
 		o.keys = append(o.keys, sortKey{sql: r.ID().sql, notNull: true})
@@ -101,26 +107,30 @@ func (o *Order) Keys() []string {
 func (o *Order) After(last []value.Value) string {
 	condition := False
 	for i, key := range slices.Backward(o.keys) {
-		isNull := "(" + key.sql + " IS NULL)"
-		later, same := "", isNull
-		switch v := last[i]; {
-		case !v.IsNull():
-			bound, operator := o.query.Bind(v), " > "
-			if key.descending {
-				operator = " < "
-			}
-			later, same = "("+key.sql+operator+bound+")", "("+key.sql+" = "+bound+")"
-			if !key.nullsFirst && !key.notNull {
-				later = Any(later, isNull)
-			}
-		case key.nullsFirst:
-			later = "(NOT " + isNull + ")"
-		}
-		if condition == False {
-			condition = Any(later)
-		} else {
-			condition = Any(later, All(same, condition))
-		}
+		condition = key.after(o.query, last[i], condition)
 	}
 	return condition
+}
+
+// after is the condition that the key is past a value, or at it in a row that meets tie.
+func (key sortKey) after(q *Query, last value.Value, tie string) string {
+	isNull := "(" + key.sql + " IS NULL)"
+	switch {
+	case last.IsNull() && key.nullsFirst:
+		return Any("(NOT "+isNull+")", tie)
+	case last.IsNull():
+		return All(isNull, tie)
+	}
+	bound, operator := q.Bind(last), " >"
+	if key.descending {
+		operator = " <"
+	}
+	condition := "(" + key.sql + operator + " " + bound + ")"
+	if tie != False { // the first of these is one range of an index
+		condition = All("("+key.sql+operator+"= "+bound+")", Any(condition, tie))
+	}
+	if key.nullsFirst || key.notNull {
+		return condition
+	}
+	return Any(condition, isNull)
 }

@@ -2,8 +2,6 @@ package expr
 
 import "strings"
 
-const subqueryCure = "there are no SQL queries; look at related entities with exists(TYPE where …) or (sum(…) from TYPE where …)"
-
 func (p *parser) operand() *node {
 	first := p.token
 	switch first.kind {
@@ -53,10 +51,10 @@ func (p *parser) afterWord(first token) *node {
 	case word == "$user":
 		p.expect(".")
 		return p.node(nodeUser, at, strings.ToLower(p.identifier()))
-	case word == "select" && (p.sees("*") || p.token.kind == tokenNumber || strings.Contains(strings.ToLower(p.source[at:]), " from ")):
+	case clauseCures[word] != "" && p.seesOperand():
 		p.token.at = at
-		p.fail("`select` is not part of an expression", subqueryCure)
-	case word == "interval" && (p.token.kind == tokenText || p.token.kind == tokenNumber):
+		p.fail("`"+word+"` is not part of an expression", clauseCures[word])
+	case word == "interval" && (p.token.kind == tokenText || p.token.kind == tokenNumber || p.token.kind == tokenParam):
 		return p.interval(at)
 	case (word == "date" || word == "timestamp") && p.token.kind == tokenText:
 		return p.node(nodeCall, at, strings.Replace(word, "timestamp", "datetime", 1), p.leaf(nodeText))
@@ -100,10 +98,12 @@ func (p *parser) call(at int, name string) *node {
 
 // related parses `TYPE [via PROPERTY] [where CONDITION]`.
 func (p *parser) related(kind nodeKind, at int, measure ...*node) *node {
-	if p.sees("select") {
+	first := p.token
+	path, via := p.restOfPath(p.identifier()), ""
+	if first.kind == tokenWord && strings.EqualFold(first.text, "select") && p.seesOperand() {
+		p.token.at = first.at
 		p.fail("`select` is not part of an expression", subqueryCure)
 	}
-	path, via := p.restOfPath(p.identifier()), ""
 	if p.accept("via") {
 		via = p.identifier()
 	}
@@ -143,12 +143,16 @@ func (p *parser) cases(at int) *node {
 	return p.node(nodeCase, at, "", append(args, otherwise)...)
 }
 
-// interval parses `interval '3 months'` and `interval 3 month`.
+// interval parses `interval '3 months'`, `interval 3 month` and `interval :n month`.
 func (p *parser) interval(at int) *node {
 	amount, unit, _ := strings.Cut(strings.TrimSpace(p.token.text), " ")
+	kind := nodeNumber
+	if p.token.kind == tokenParam {
+		kind = nodeParam
+	}
 	p.advance()
 	if unit == "" {
 		unit = p.identifier()
 	}
-	return p.node(nodeInterval, at, strings.TrimSuffix(strings.ToLower(strings.TrimSpace(unit)), "s"), p.node(nodeNumber, at, amount))
+	return p.node(nodeInterval, at, strings.TrimSuffix(strings.ToLower(strings.TrimSpace(unit)), "s"), p.node(kind, at, amount))
 }

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"cellarer/host/model"
-	"cellarer/host/value"
 	"cellarer/sdk/abi"
 )
 
@@ -81,26 +80,4 @@ func (r *Row) path(n *node) Term {
 		return r.Query.member(row.Term(p), keys)
 	}
 	return row.Term(p)
-}
-
-// member reads into a JSON value, and gives what it finds as text.
-func (q *Query) member(document Term, keys []string) Term {
-	if q.postgres {
-		sql := document.sql
-		for _, key := range keys {
-			sql += " -> " + q.text(key).sql
-		}
-		return Term{Type: textType, sql: "(" + sql + " #>> '{}')"}
-	}
-	d, p := "CASE WHEN json_valid("+document.sql+") THEN "+document.sql+" END", q.Bind(value.Text(JSONPath(keys...)))
-	return Term{Type: textType, sql: "CASE json_type(" + d + ", " + p + ") WHEN 'text' THEN " + d + " ->> " + p + " WHEN 'null' THEN NULL ELSE " + d + " -> " + p + " END"}
-}
-
-// JSONPath returns the path by which SQLite finds a member of a JSON document.
-func JSONPath(keys ...string) string {
-	path := "$"
-	for _, key := range keys {
-		path += `."` + strings.NewReplacer(`\`, `\\`, `"`, `\u0022`).Replace(key) + `"`
-	}
-	return path
 }

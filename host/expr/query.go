@@ -23,6 +23,10 @@ const (
 	maxProducts = 200
 	// maxSQL stops the growth of SQL in which a part is repeated at every level.
 	maxSQL = 2 << 20
+	// maxWork bounds the bytes of SQL and of values over all the parts of all expressions.
+	maxWork = 32 << 20
+	// maxPattern keeps `like` within PostgreSQL's stack.
+	maxPattern = 4000
 )
 
 // Context is what expressions may name besides properties.
@@ -45,6 +49,7 @@ type Query struct {
 	args     []value.Value
 	aliases  int
 	products int
+	work     int
 	// current and at are the expression and the place in it that an error would name.
 	current *Expression
 	at      int
@@ -82,6 +87,17 @@ func (q *Query) invalid(cure, format string, args ...any) Term {
 
 func (q *Query) tooLarge(format string, args ...any) Term {
 	return q.Fail(abi.Errorf(abi.CodeLimit, format, args...).WithHint("write it more simply, or split the call into several"))
+}
+
+// charge counts a term against the call's limits.
+func (q *Query) charge(t Term) Term {
+	if q.work += len(t.sql) + len(t.literal.Text); len(t.sql) > maxSQL || q.work > maxWork {
+		return q.tooLarge("the expression is too large")
+	}
+	if q.products > maxProducts {
+		return q.tooLarge("the call multiplies or divides more than %d times", maxProducts)
+	}
+	return t
 }
 
 // within compiles a part of an expression, whose errors then name it.
@@ -142,40 +158,4 @@ func (q *Query) Statement(sql string) store.Statement {
 func (q *Query) Alias() string {
 	q.aliases++
 	return "t" + strconv.Itoa(q.aliases)
-}
-
-// True and False avoid the keywords, which SQLite would take for columns of those names.
-const (
-	True  = "(1=1)"
-	False = "(1=0)"
-)
-
-// NotTrue is the condition that another is false or null.
-func NotTrue(condition string) string { return "(NOT coalesce(" + condition + ", " + False + "))" }
-
-// All joins conditions with AND. An empty condition is true.
-func All(conditions ...string) string { return join(conditions, " AND ", True) }
-
-// Any joins conditions with OR. An empty condition is false.
-func Any(conditions ...string) string { return join(conditions, " OR ", False) }
-
-// join builds a balanced tree, because SQLite bounds an expression's depth.
-func join(conditions []string, operator, neutral string) string {
-	switch len(conditions) {
-	case 0:
-		return neutral
-	case 1:
-		if conditions[0] == "" {
-			return neutral
-		}
-		return conditions[0]
-	}
-	left, right := join(conditions[:len(conditions)/2], operator, neutral), join(conditions[len(conditions)/2:], operator, neutral)
-	switch neutral {
-	case left:
-		return right
-	case right:
-		return left
-	}
-	return "(" + left + operator + right + ")"
 }

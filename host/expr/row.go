@@ -145,11 +145,11 @@ func (r *Row) Rule(e *Expression) (string, *abi.Error) {
 	if q.err != nil {
 		return False, nil
 	}
-	params, products := q.context.Params, q.products
-	q.context.Params, q.products = nil, 0
+	params, products, work := q.context.Params, q.products, q.work
+	q.context.Params, q.products, q.work = nil, 0, 0
 	condition := r.Filter(e)
 	err := q.err
-	q.context.Params, q.products = params, products
+	q.context.Params, q.products, q.work = params, products, work
 	if err == nil {
 		return condition, nil
 	}

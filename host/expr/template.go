@@ -20,10 +20,15 @@ func (q *Query) Template(sql string) Template { return Template{q.Statement(sql)
 // Fill returns the statement with values in its slots.
 func (t Template) Fill(values []value.Value) store.Statement {
 	args := slices.Clone(t.statement.Args)
+	FillSlots(args, values)
+	return store.Statement{SQL: t.statement.SQL, Args: args}
+}
+
+// FillSlots puts values in the slots among a statement's arguments.
+func FillSlots(args, values []value.Value) {
 	for i, arg := range args {
 		if arg.IsNull() && arg.Int > 0 {
 			args[i] = values[arg.Int-1]
 		}
 	}
-	return store.Statement{SQL: t.statement.SQL, Args: args}
 }

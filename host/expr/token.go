@@ -28,13 +28,6 @@ type token struct {
 
 var symbols = []string{"<=", ">=", "<>", "!=", "==", "||", "=", "<", ">", "+", "-", "*", "/", "%", "(", ")", ",", "."}
 
-// foreignSymbols are what people bring from other languages, with the cure.
-var foreignSymbols = map[byte]string{
-	'&': "write `and`", '|': "write `or`, or `||` to join text", '!': "write `not`",
-	';': "give one expression, not SQL statements", '?': "name a parameter as `:name` and give it in `params`",
-	':': "use number(), text(), date() or datetime() to convert, and `:name` for a parameter",
-}
-
 func inName(r rune) bool {
 	return r == '_' || r == '$' || unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
 }

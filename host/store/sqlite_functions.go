@@ -5,10 +5,6 @@ import (
 	"encoding/hex"
 	"math"
 	"strings"
-	"unsafe"
-
-	"modernc.org/libc"
-	sqlite3 "modernc.org/sqlite/lib"
 
 	"cellarer/host/value"
 )
@@ -30,6 +26,7 @@ var functions = []function{
 	{"cl_number", 1, func(v, _ value.Value) value.Value { return v.Number() }},
 	{"cl_scale", 2, func(v, scale value.Value) value.Value { return atScale(v.Number(), int(scale.Int)) }},
 	{"cl_round", 2, round},
+	{"cl_add", 2, add},
 	{"cl_divide", 2, func(a, b value.Value) value.Value { return finite(a.Float() / b.Float()) }},
 	{"cl_remainder", 2, remainder},
 	{"cl_abs", 1, abs},
@@ -65,7 +62,8 @@ var functions = []function{
 		return when(ok, value.Integer(moment.Date()))
 	}},
 	{"cl_day", 1, func(t, _ value.Value) value.Value { return value.Integer(value.StartOfDay(t.Int)) }},
-	{"cl_add_months", 2, func(t, n value.Value) value.Value { return value.Integer(value.AddMonths(t.Int, int(n.Int))) }},
+	{"cl_shift", 2, shift},
+	{"cl_add_months", 2, func(t, n value.Value) value.Value { return inCalendar(value.AddMonths(t.Int, int(n.Int))) }},
 	{"cl_period", 2, func(t, period value.Value) value.Value { return value.Period(period.Int).Of(t.Int) }},
 	{"cl_iso", 2, func(t, clock value.Value) value.Value {
 		return value.Text(value.Moment{Micros: t.Int, HasClock: clock.Int != 0}.ISO())
@@ -85,13 +83,31 @@ func when(ok bool, v value.Value) value.Value {
 
 func finite(x float64) value.Value { return when(!math.IsInf(x, 0) && !math.IsNaN(x), value.Real(x)) }
 
+func inCalendar(micros int64) value.Value {
+	return when(value.InCalendar(micros), value.Integer(micros))
+}
+
+func shift(t, micros value.Value) value.Value {
+	if micros.Class == value.ClassReal {
+		micros.Int = int64(math.Round(micros.Real))
+	}
+	return when(math.Abs(micros.Float()) < value.MaxShift, inCalendar(t.Int+micros.Int))
+}
+
+func add(a, b value.Value) value.Value {
+	if sum := a.Int + b.Int; a.Class == value.ClassInteger && b.Class == value.ClassInteger && sum > a.Int == (b.Int > 0) {
+		return value.Integer(sum)
+	}
+	return finite(value.Add(a.Float(), b.Float()))
+}
+
 // atScale removes the noise of binary arithmetic from a decimal.
 func atScale(v value.Value, scale int) value.Value {
 	switch {
 	case v.Class != value.ClassReal:
 		return v
 	case scale == value.FreeScale:
-		return value.Real(value.Fit(v.Real))
+		return finite(value.Fit(v.Real))
 	}
 	return value.Real(value.Round(v.Real, scale))
 }
@@ -107,11 +123,11 @@ func remainder(a, b value.Value) value.Value {
 	if a.Class == value.ClassInteger && b.Class == value.ClassInteger && b.Int != 0 {
 		return value.Integer(a.Int % b.Int)
 	}
-	quotient := value.Fit(a.Float() / b.Float())
-	if quotient == math.Trunc(quotient) {
-		return when(b.Float() != 0, value.Integer(0))
+	x, y := a.Float(), b.Float()
+	if quotient := x / y; math.Abs(quotient) < 1e12 && !math.IsInf(y, 0) {
+		return finite(value.Add(x, -math.Trunc(value.Fit(quotient))*y))
 	}
-	return finite(a.Float() - math.Trunc(quotient)*b.Float())
+	return finite(math.Mod(x, y))
 }
 
 func abs(v, _ value.Value) value.Value {
@@ -119,80 +135,4 @@ func abs(v, _ value.Value) value.Value {
 		return value.Integer(max(v.Int, -v.Int))
 	}
 	return value.Real(math.Abs(v.Float()))
-}
-
-func (c *sqliteConn) defineFunctions() {
-	define := func(name string, arity, flags int32, data, call, step, final uintptr) {
-		withCString(c.tls, name, func(name uintptr) {
-			sqlite3.Xsqlite3_create_function_v2(c.tls, c.db, name, arity, flags|sqlite3.SQLITE_UTF8|sqlite3.SQLITE_DIRECTONLY, data, call, step, final, 0)
-		})
-	}
-	for i, f := range functions {
-		define(f.name, f.arity, sqlite3.SQLITE_DETERMINISTIC, uintptr(i), cFunction(callFunction), 0, 0)
-	}
-	define("cl_sum", 2, 0, 0, 0, cFunction(stepSum), cFunction(finishSum))
-	define("cl_groups", 0, 0, c.db, cFunction(countGroups), 0, 0)
-	define("cl_cell", 2, 0, c.db, cFunction(readGroup), 0, 0)
-}
-
-func argument(tls *libc.TLS, arguments uintptr, i int) value.Value {
-	return borrow(tls, pointerAt(arguments+uintptr(i*pointerSize)))
-}
-
-func callFunction(tls *libc.TLS, call uintptr, count int32, arguments uintptr) {
-	a, b := argument(tls, arguments, 0), null
-	if count > 1 {
-		b = argument(tls, arguments, 1)
-	}
-	if a.IsNull() || count > 1 && b.IsNull() {
-		sqlite3.Xsqlite3_result_null(tls, call)
-		return
-	}
-	giveResult(tls, call, functions[sqlite3.Xsqlite3_user_data(tls, call)].run(a, b))
-}
-
-func giveResult(tls *libc.TLS, call uintptr, v value.Value) {
-	switch v.Class {
-	case value.ClassNull:
-		sqlite3.Xsqlite3_result_null(tls, call)
-	case value.ClassInteger:
-		sqlite3.Xsqlite3_result_int64(tls, call, v.Int)
-	case value.ClassReal:
-		sqlite3.Xsqlite3_result_double(tls, call, v.Real)
-	case value.ClassText:
-		withCString(tls, v.Text, func(text uintptr) { sqlite3.Xsqlite3_result_text(tls, call, text, int32(len(v.Text)), transient) })
-	case value.ClassBlob:
-		withCString(tls, v.Text, func(bytes uintptr) { sqlite3.Xsqlite3_result_blob(tls, call, bytes, int32(len(v.Text)), transient) })
-	}
-}
-
-// runningSum is the state of cl_sum(value, scale), in memory that SQLite zeroes.
-type runningSum struct {
-	value.Sum
-	scale int
-}
-
-func sumOf(tls *libc.TLS, call uintptr) *runningSum {
-	const size = int(unsafe.Sizeof(runningSum{}))
-	return (*runningSum)(unsafe.Pointer(unsafe.SliceData(libc.GoBytes(sqlite3.Xsqlite3_aggregate_context(tls, call, int32(size)), size))))
-}
-
-func stepSum(tls *libc.TLS, call uintptr, _ int32, arguments uintptr) {
-	sum := sumOf(tls, call)
-	sum.scale = int(argument(tls, arguments, 1).Int)
-	sum.Add(argument(tls, arguments, 0), sum.scale)
-}
-
-func finishSum(tls *libc.TLS, call uintptr) {
-	sum := sumOf(tls, call)
-	giveResult(tls, call, sum.Total(sum.scale))
-}
-
-func countGroups(tls *libc.TLS, call uintptr, _ int32, _ uintptr) {
-	sqlite3.Xsqlite3_result_int64(tls, call, int64(connOf(sqlite3.Xsqlite3_user_data(tls, call)).groups.count))
-}
-
-func readGroup(tls *libc.TLS, call uintptr, _ int32, arguments uintptr) {
-	groups := connOf(sqlite3.Xsqlite3_user_data(tls, call)).groups
-	giveResult(tls, call, groups.cell(int(argument(tls, arguments, 0).Int), int(argument(tls, arguments, 1).Int)))
 }

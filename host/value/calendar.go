@@ -5,8 +5,17 @@ import (
 	"time"
 )
 
+// The first and the last day of the calendar, counted from 1970.
+const firstDay, lastDay = -719_162, 2_932_896
+
+// InCalendar reports whether a time lies in the years 1 to 9999.
+func InCalendar(micros int64) bool { return micros >= firstDay*Day && micros < (lastDay+1)*Day }
+
 // StartOfDay returns the midnight, in UTC, at or before a time.
 func StartOfDay(micros int64) int64 { return micros - (micros%Day+Day)%Day }
+
+// MaxShift is how far a time may be moved in one step, about a thousand years.
+const MaxShift = 365_000 * Day
 
 // Period is a stretch of the calendar that times are grouped by.
 type Period int

@@ -20,7 +20,7 @@ func (v Value) String() string {
 	case ClassInteger:
 		return strconv.FormatInt(v.Int, 10)
 	case ClassReal:
-		return strconv.FormatFloat(v.Real, 'f', -1, 64)
+		return strconv.FormatFloat(v.Real+0, 'f', -1, 64) // adding zero turns -0 into 0
 	}
 	return v.Text
 }
@@ -33,7 +33,8 @@ func (v Value) Number() Value {
 		}
 		return Value{}
 	}
-	text := strings.TrimSpace(v.Text)
+	// The spaces that SQLite skips, so no text left in a column of numbers is read as one.
+	text := strings.Trim(v.Text, " \t\n\v\f\r")
 	if !IsNumeral(text) {
 		return Value{}
 	}
@@ -61,6 +62,21 @@ func Fit(x float64) float64 {
 	var buffer [32]byte
 	fitted, _ := strconv.ParseFloat(string(strconv.AppendFloat(buffer[:0], x, 'e', Digits-1, 64)), 64)
 	return fitted
+}
+
+// Add adds two floats as the decimals that they stand for: 18.5 - 18.4 is 0.1.
+func Add(a, b float64) float64 { return cancelled(a+b, max(math.Abs(a), math.Abs(b))) }
+
+// cancelled drops the digits of a sum that lie below those which its largest part held.
+func cancelled(sum, largest float64) float64 {
+	if math.Abs(sum) >= largest {
+		return sum
+	}
+	whole := math.Floor(math.Log10(largest)) + 1
+	if whole > Digits || math.Abs(sum) >= math.Pow(10, whole-1) {
+		return sum
+	}
+	return Round(sum, Digits-int(whole))
 }
 
 // Round rounds the decimal that x stands for to a number of places, halves
@@ -95,72 +111,6 @@ func (v Value) Decimal() (*apd.Decimal, bool) {
 	}
 	decimal, _, err := apd.NewFromString(text)
 	return decimal, err == nil
-}
-
-// Sum adds numbers: exactly where they are integers or have a scale, and with
-// compensation for rounding otherwise. It holds no pointer, so SQLite may keep
-// it. The zero Sum is empty.
-type Sum struct {
-	units      int64
-	real, lost float64
-	any        bool
-}
-
-// Add adds v, taken at a scale, unless it is no number.
-func (s *Sum) Add(v Value, scale int) {
-	if !v.IsNumber() {
-		if v = v.Number(); v.IsNull() {
-			return
-		}
-	}
-	s.any = true
-	if v.Class == ClassInteger && scale <= 0 {
-		s.addUnits(v.Int, 0)
-	} else if units, ok := inUnits(v.Float(), max(scale, 0)); ok && scale > 0 {
-		s.addUnits(int64(units), scale)
-	} else {
-		s.addReal(v.Float())
-	}
-}
-
-// Merge adds all that other has summed at the same scale.
-func (s *Sum) Merge(other *Sum, scale int) {
-	s.any = s.any || other.any
-	s.addUnits(other.units, max(scale, 0))
-	s.addReal(other.real)
-	s.addReal(other.lost)
-}
-
-func (s *Sum) addUnits(units int64, scale int) {
-	if total := s.units + units; total > s.units == (units > 0) {
-		s.units = total
-		return
-	}
-	s.addReal(float64(units) / math.Pow10(scale))
-}
-
-// addReal is Neumaier's compensated summation.
-func (s *Sum) addReal(x float64) {
-	total := s.real + x
-	if math.Abs(s.real) >= math.Abs(x) {
-		s.lost += s.real - total + x
-	} else {
-		s.lost += x - total + s.real
-	}
-	s.real = total
-}
-
-// Total returns the sum, or null if no number was added.
-func (s *Sum) Total(scale int) Value {
-	switch rest := s.real + s.lost; {
-	case !s.any:
-		return Value{}
-	case rest != 0:
-		return Real(Fit(float64(s.units)/math.Pow10(max(scale, 0)) + rest))
-	case scale <= 0:
-		return Integer(s.units)
-	}
-	return Real(float64(s.units) / math.Pow10(scale))
 }
 
 // TrimNumeral removes the zeros at the end of a numeral's fraction: 2328.60 is 2328.6.

@@ -32,14 +32,14 @@ func ParseMoment(text string) (Moment, bool) {
 		}
 	}
 	if rest == "" {
-		return Moment{Micros: day * Day}, true
+		return Moment{Micros: day * Day}, InCalendar(day * Day)
 	}
 	if rest[0] != 'T' && rest[0] != ' ' {
 		return Moment{}, false
 	}
 	moment, ok := parseClock(rest[1:])
 	moment.Micros += day * Day
-	return moment, ok
+	return moment, ok && InCalendar(moment.Micros) && InCalendar(day*Day)
 }
 
 // digits reads a number of at least least and at most most digits.
@@ -86,7 +86,7 @@ func yearLast(text string) (day int64, rest string, ok bool) {
 	}
 	for _, layout := range wordyLayouts {
 		if t, err := time.Parse(layout, date); err == nil {
-			return t.UnixMicro() / Day, rest, t.Year() > 0
+			return t.UnixMicro() / Day, rest, true
 		}
 	}
 	return 0, "", false
@@ -149,7 +149,10 @@ func parseZone(text string) (int32, bool) {
 		return 0, false
 	}
 	hours, rest, ok := digits(text[1:], 2, 2)
-	minutes, rest, _ := digits(strings.TrimPrefix(rest, ":"), 2, 2)
+	minutes := 0
+	if ok && rest != "" && rest[0] != ' ' {
+		minutes, rest, ok = digits(strings.TrimPrefix(rest, ":"), 2, 2)
+	}
 	offset := int32(hours*3600 + minutes*60)
 	if text[0] == '-' {
 		offset = -offset

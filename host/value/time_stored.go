@@ -5,11 +5,7 @@ import (
 	"strings"
 )
 
-const (
-	// The first and the last day of the calendar, counted from 1970.
-	firstDay, lastDay = -719_162, 2_932_896
-	julian1970        = 2440587.5
-)
+const julian1970 = 2440587.5
 
 // clock is a way of storing a time as a number: the microseconds in its unit, and its value in 1970.
 type clock struct{ unit, origin float64 }

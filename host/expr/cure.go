@@ -1,0 +1,86 @@
+package expr
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"cellarer/host/suggest"
+	"cellarer/sdk/abi"
+)
+
+// foreignSymbols are what people bring from other languages, with the cure.
+var foreignSymbols = map[byte]string{
+	'&': "write `and`", '|': "write `or`, or `||` to join text", '!': "write `not`",
+	';': "give one expression, not SQL statements", '?': "name a parameter as `:name` and give it in `params`",
+	'~': likeCure, '{': "write an expression as in SQL, such as Total > 10", '@': "name a parameter as `:name`, and put text in 'single quotes'",
+	':': "use number(), text(), date() or datetime() to convert, and `:name` for a parameter",
+}
+
+// foreignFunctions are those of SQL dialects that have a counterpart here.
+var foreignFunctions = map[string]string{
+	"strftime": periodCure, "date_trunc": periodCure, "to_char": periodCure, "extract": periodCure, "date_part": periodCure, "date_format": periodCure,
+	"julianday": daysCure, "datediff": daysCure, "dateadd": daysCure, "date_add": daysCure, "date_sub": daysCure,
+	"ifnull": "use coalesce(a, b)", "nvl": "use coalesce(a, b)", "isnull": "write `is null`, or use coalesce(a, b)", "concat": "join text with ||",
+	"cast": "use number(), text(), date() or datetime()", "if": caseCure, "iif": caseCure, "nullif": caseCure, "greatest": caseCure, "least": caseCure,
+	"substring": substrCure, "left": substrCure, "len": "use length(text)", "instr": containsCure, "strpos": containsCure, "position": containsCure,
+	"starts_with": likeCure, "startswith": likeCure, "ends_with": likeCure, "endswith": likeCure, "getdate": "use now()", "curdate": "use today()",
+}
+
+const (
+	periodCure   = "use year(), quarter(), month(), week() or day()"
+	daysCure     = "one date minus another gives days; add days as a number, or interval '3 months'"
+	substrCure   = "use substr(text, start, length)"
+	containsCure = "use contains(text, part)"
+	likeCure     = "use `like`, in which % is any run of characters and _ is any one"
+	subqueryCure = "there are no SQL queries; look at related entities with exists(TYPE where …) or (sum(…) from TYPE where …)"
+	caseCure     = "write case when … then … else … end"
+)
+
+func unknownFunction(name string) *abi.Error {
+	err := abi.Errorf(abi.CodeInvalid, "no function `%s`", name)
+	if cure, ok := foreignFunctions[name]; ok {
+		return err.WithHint("%s", cure)
+	}
+	names := append(slices.Sorted(maps.Keys(functions)), aggregates...)
+	return suggest.For(err.WithHint("the functions are %s", strings.Join(names, ", ")), name, names)
+}
+
+// clauseCures are for the words of SQL that begin a clause, not an expression.
+var clauseCures = map[string]string{"select": subqueryCure, "where": "leave the word out", "distinct": "use group_by, or count(distinct …)"}
+
+// strayCures are for what follows a whole expression in SQL, and cannot here.
+var strayCures = map[string]string{
+	"order": "give the order in `sort`", "asc": "give the order in `sort`", "desc": "give the order in `sort`",
+	"limit": "give it as the argument `limit`", "group": "use the group_by of aggregate_entities",
+	"filter": "write sum(case when … then 1 else 0 end)", "over": "there are no window functions; use aggregate_entities",
+	"from": "put it in parentheses, as in (sum(Total) from Invoice)", "join": "follow a reference with a dot, as in CustomerId.Country",
+	"escape": "to find % or _ itself, use contains(text, part)", "collate": "`like` and contains() ignore case, and so does comparing lower() of both sides",
+	"regexp": likeCure, "glob": likeCure, "similar": likeCure, "contains": containsCure,
+}
+
+// cureOr returns the cure for the token that the parser has stumbled on, or else the usual one.
+func (p *parser) cureOr(usual string) string {
+	if cure := strayCures[strings.ToLower(p.token.text)]; cure != "" && p.token.kind == tokenWord {
+		return cure
+	}
+	if comparisons[p.token.text] != "" && p.token.kind == tokenSymbol {
+		return "join comparisons with `and`, or use `between`"
+	}
+	return usual
+}
+
+// afterName are the words that may follow a name.
+var afterName = []string{"and", "or", "not", "is", "in", "like", "ilike", "between", "as", "asc", "desc", "nulls", "when", "then", "else", "end", "from", "where", "via"}
+
+// seesOperand reports whether what follows a word shows that it was not meant as a name.
+func (p *parser) seesOperand() bool {
+	switch p.token.kind {
+	case tokenEnd:
+		return false
+	case tokenSymbol:
+		return p.sees("*")
+	default:
+		return !slices.ContainsFunc(afterName, p.sees)
+	}
+}
