@@ -22,7 +22,7 @@ const (
 var namesCode = regexp.MustCompile(`^(phone|telephone|telefon|tel|fax|zip|zipcode|postal|postalcode|postcode|psc|plz|ean|isbn|iban|barcode)$`)
 
 // namesDate matches a word in the header of dates.
-var namesDate = regexp.MustCompile(`^(.*date|.*datum|data|fecha|day|time|timestamp|at|on|since|until|due|born|birthday|deadline|created|updated|modified)$`)
+var namesDate = regexp.MustCompile(`^(.*date|.*datum|data|fecha|day|time|timestamp|at|on|since|until|due|born|birthday|deadline|created|updated|modified|added|issued|ordered|shipped|hired|expires)$`)
 
 // inferSort settles whether a new column holds numbers, dates, truth values or
 // text. A few odd cells among numbers or dates are more likely slips than text.
