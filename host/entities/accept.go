@@ -74,7 +74,7 @@ func (a acceptor) spelled(text string) (value.Value, *abi.Error) {
 			return value.Bool(truth), nil
 		}
 	case model.UUID:
-		if id, ok := value.Text(text).UUID(); ok && a.example.Class == value.ClassBlob {
+		if id, ok := value.Text(strings.ToLower(text)).UUID(); ok && a.example.Class == value.ClassBlob {
 			return value.Blob(string(id[:])), nil
 		} else if ok {
 			return value.Text(id.String()), nil

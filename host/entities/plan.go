@@ -103,8 +103,7 @@ func (e *edit) sql(q *expr.Query) (change string, where func(alias string) strin
 	for _, p := range e.defaults {
 		settings = append(settings, p.Column+" = "+p.Default)
 	}
-	// OR ABORT overrules a table that says ON CONFLICT REPLACE, which would delete a row in silence.
-	return q.Pick("UPDATE OR ABORT ", "UPDATE ") + t.Table + " AS w SET " + strings.Join(settings, ", ") + " WHERE " + where("w"), where
+	return "UPDATE " + strictly(t) + t.Table + " AS w SET " + strings.Join(settings, ", ") + " WHERE " + where("w"), where
 }
 
 func (e *edit) insertion(q *expr.Query) (change string, where func(alias string) string) {
@@ -120,7 +119,7 @@ func (e *edit) insertion(q *expr.Query) (change string, where func(alias string)
 		slots[key] = "(SELECT coalesce(max(" + key.Column + "), 0) FROM " + t.Table + q.Pick(" WHERE "+key.Column+" < '')", ")")
 		columns, values = append(columns, key.Column), append(values, slots[key]+" + 1")
 	}
-	change = q.Pick("INSERT OR ABORT INTO ", "INSERT INTO ") + t.Table + " DEFAULT VALUES"
+	change = "INSERT " + strictly(t) + "INTO " + t.Table + " DEFAULT VALUES"
 	if columns != nil {
 		change = strings.TrimSuffix(change, "DEFAULT VALUES") + "(" + strings.Join(columns, ", ") + ")" + q.Pick("", " OVERRIDING SYSTEM VALUE") + " VALUES (" + strings.Join(values, ", ") + ")"
 	}
@@ -130,4 +129,13 @@ func (e *edit) insertion(q *expr.Query) (change string, where func(alias string)
 		}
 		return located(t, alias, func(i int) string { return slots[t.Locator[i]] })
 	}
+}
+
+// strictly overrules a table that says ON CONFLICT REPLACE, which would delete a
+// row in silence. It is not for every table, since it overrules triggers too.
+func strictly(t *model.EntityType) string {
+	if t.Lenient {
+		return "OR ABORT "
+	}
+	return ""
 }
