@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"slices"
 	"strings"
 
 	"cellarer/host/database"
 	"cellarer/host/expr"
 	"cellarer/host/model"
-	"cellarer/host/store"
 	"cellarer/host/value"
 	"cellarer/sdk/abi"
 )
@@ -59,6 +57,8 @@ type history struct {
 	*session
 	args *abi.GetHistory
 	page *page
+	// byEntity says that the entries are few, and are best found by their entities and then sorted.
+	byEntity bool
 	// last is the page's last entry.
 	last *mark
 }
@@ -78,6 +78,9 @@ func (h *history) read(ctx context.Context) error {
 	if err := cmp.Or(q.Err(), h.placeChanges(ctx)); err != nil {
 		return err
 	}
+	if err := h.chooseRoute(ctx, types); err != nil {
+		return err
+	}
 	at, err := h.resolveCursor(ctx)
 	// An update of nothing but hidden properties is left out, so one statement may not fill the page.
 	for more := true; err == nil && more && !h.page.more; {
@@ -86,22 +89,22 @@ func (h *history) read(ctx context.Context) error {
 	return err
 }
 
-func (h *history) conditions(q *expr.Query) (conditions []string, err error) {
+func (h *history) conditions(q *expr.Query) (conditions entryFilter, err error) {
 	args := h.args
 	if args.Type != "" || args.ID != nil {
 		t, missing := h.Type(args.Type)
 		if missing != nil {
-			return nil, missing
+			return conditions, missing
 		}
-		if conditions = append(conditions, "h.type = "+q.Text(t.Name)); args.ID != nil {
-			conditions = append(conditions, "h.entity = "+q.IDAsText(t, args.ID))
+		if conditions.steps = append(conditions.steps, "h.type = "+q.Text(t.Name)); args.ID != nil {
+			conditions.steps = append(conditions.steps, "h.entity = "+q.IDAsText(t, args.ID))
 		}
 	}
 	if args.Actor != "" {
-		conditions = append(conditions, q.Pick("cl_lower", "lower")+"(c.actor) = "+q.Text(strings.ToLower(args.Actor)))
+		conditions.changes = append(conditions.changes, q.Pick("cl_lower", "lower")+"(c.actor) = "+q.Text(strings.ToLower(args.Actor)))
 	}
 	if args.ChangeID != "" {
-		conditions = append(conditions, "c.id = "+q.Text(args.ChangeID))
+		conditions.changes = append(conditions.changes, "c.id = "+q.Text(args.ChangeID))
 	}
 	for _, bound := range []struct{ name, text, operator string }{{"since", args.Since, " >= "}, {"until", args.Until, " <= "}} {
 		if bound.text == "" {
@@ -109,15 +112,15 @@ func (h *history) conditions(q *expr.Query) (conditions []string, err error) {
 		}
 		moment, ok := value.ParseMoment(bound.text)
 		if !ok {
-			return nil, invalid("write it as 2021-01-31 or 2021-01-31T14:30:00Z", "%s is not a date", bound.name)
+			return conditions, invalid("write it as 2021-01-31 or 2021-01-31T14:30:00Z", "%s is not a date", bound.name)
 		}
 		if bound.name == "until" && !moment.HasClock {
 			moment.Micros += value.Day - 1
 		}
-		conditions = append(conditions, "c.at"+bound.operator+q.Integer(moment.Micros))
+		conditions.changes = append(conditions.changes, "c.at"+bound.operator+q.Integer(moment.Micros))
 	}
 	if !h.Caller.Admin {
-		conditions = append(conditions, "h.subject <> '"+subjectShare+"'")
+		conditions.steps = append(conditions.steps, "h.subject <> '"+subjectShare+"'")
 	}
 	return conditions, nil
 }
@@ -128,10 +131,14 @@ func (h *history) conditions(q *expr.Query) (conditions []string, err error) {
 func (h *history) sightOfEntry(q *expr.Query, types []*model.EntityType) string {
 	// end is null while the entry's entity lives, and its last image once it has
 	// been deleted. It is empty if it was sealed, or its id has gone to another.
+	// A deletion that was undone is no end, and neither is the undoing.
 	const end = `(SELECT CASE WHEN n.op = 'delete' AND n.subject = 'entity' THEN n.before ELSE '' END
 		FROM ` + database.HistoryTable + ` n JOIN ` + database.ChangesTable + ` m ON m.id = n.change
-		WHERE n.type = h.type AND n.entity = h.entity AND n.subject IN ('entity', 'sealed') AND n.op <> 'update'
+		WHERE n.type = h.type AND n.entity = h.entity AND n.subject IN ('entity', 'sealed') AND n.op IN ('create', 'delete')
 			AND (m.serial > c.serial OR m.serial = c.serial AND (n.step > h.step OR n.step = h.step AND n.op = 'delete'))
+			AND NOT EXISTS (SELECT 1 FROM ` + database.HistoryTable + ` r JOIN ` + database.ChangesTable + ` u ON u.id = r.change
+				WHERE n.op = 'delete' AND r.type = n.type AND r.entity = n.entity AND r.op = 'create' AND r.subject = 'entity' AND u.undoes = m.id)
+			AND NOT EXISTS (SELECT 1 FROM ` + database.ChangesTable + ` d WHERE n.op = 'create' AND d.id = m.undoes AND d.serial >= c.serial)
 		ORDER BY m.serial, n.step LIMIT 1)`
 	branches := []string{"WHEN " + expr.False + " THEN ''"}
 	for _, t := range types {
@@ -175,38 +182,6 @@ func sightWhere(row *expr.Row, condition string) string {
 	return "(SELECT " + sight + fromWhere(row, where) + " LIMIT 1)"
 }
 
-// readFrom adds to the page the entries after a place. It returns the place that it reached, and whether there may be more.
-func (h *history) readFrom(ctx context.Context, q *expr.Query, conditions []string, sight string, from *place) (reached *place, more bool, err error) {
-	position, later, direction := q.Pick("c.serial", "c.position"), ">", ""
-	if h.args.NewestFirst {
-		later, direction = "<", " DESC"
-	}
-	conditions = append(slices.Clip(conditions), position+" IS NOT NULL", sight+" IS NOT NULL")
-	// Going on inside a change is a statement of its own, so that both can follow an index.
-	ranges := []string{expr.True}
-	if from != nil {
-		at := q.Integer(from.position)
-		ranges = []string{position + " = " + at + " AND h.step " + later + " " + q.Integer(from.step), position + " " + later + " " + at}
-	}
-	batch, rows := h.page.limit-h.page.items+1, 0
-	var statements []store.Statement
-	for _, within := range ranges {
-		statement := q.Statement("SELECT c.id, c.at, c.actor, c.client, c.tool, c.undoes, " + position + ", " + sight +
-			", h.step, h.subject, h.op, h.type, h.entity, h.locator, h.before, h.after FROM " + database.ChangesTable + " c JOIN " + database.HistoryTable +
-			" h ON h.change = c.id WHERE " + expr.All(append(conditions, within)...) + " ORDER BY " + position + direction + ", h.step" + direction + limitClause(q, batch, 0))
-		statement.Row = func(cells []value.Value) error {
-			if rows++; rows > batch {
-				return nil
-			}
-			reached = &place{cells[6].Int, cells[8].Int}
-			return h.add(cells)
-		}
-		statements = append(statements, statement)
-	}
-	err = h.session.read(ctx, statements...)
-	return reached, rows >= batch, err
-}
-
 func (h *history) add(cells []value.Value) error {
 	st, err := h.readStep(cells[8:])
 	if err != nil || st == nil {
@@ -217,6 +192,7 @@ func (h *history) add(cells []value.Value) error {
 	if client := cells[3].Text; client != "" {
 		entry.Via = client + ": " + entry.Via
 	}
+	at := &mark{Change: entry.ChangeID, Type: st.owner.Name, Entity: st.entity, Kind: st.subject + st.op, step: st.number}
 	if st.t != st.owner {
 		entry.Op, entry.Before, entry.After = belongingOps[[2]string{st.subject, st.op}], st.describe(st.before), st.describe(st.after)
 	} else {
@@ -227,14 +203,17 @@ func (h *history) add(cells []value.Value) error {
 		}
 		// An admin is told that a credential has changed; others are told nothing of what they cannot see.
 		onlyShown := st.op == abi.OpUpdate && !h.Caller.Admin
-		before, some := reveal(view, st.t, st.before, letters, onlyShown)
+		before, first := reveal(view, st.t, st.before, letters, onlyShown)
 		entry.Before = before
-		if entry.After, _ = reveal(view, st.t, st.after, letters, onlyShown); onlyShown && !some {
+		if entry.After, _ = reveal(view, st.t, st.after, letters, onlyShown); onlyShown && first == nil {
 			return nil
+		}
+		if onlyShown {
+			at.Property = first.Name
 		}
 	}
 	if h.page.addValue(entry) {
-		h.last = &mark{Change: entry.ChangeID, Type: st.owner.Name, Entity: st.entity, step: st.number}
+		h.last = at
 	}
 	return nil
 }
