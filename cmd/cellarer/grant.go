@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"cellarer/host"
@@ -32,7 +34,10 @@ types. Granting an action again, for the same type, person and rule, replaces th
 		Args:              cobra.ExactArgs(2),
 		ValidArgsFunction: a.completeDatabase,
 		RunE: a.withEditor(func(cmd *cobra.Command, editor *database.Editor, args []string) error {
-			grant.Type = args[0]
+			// A shell variable that is not set must not open every row.
+			if grant.Type = args[0]; grant.Where == "" && cmd.Flags().Changed("where") {
+				return errors.New("the row rule is empty; leave --where out to grant every entity")
+			}
 			if err := editor.Grant(cmd.Context(), grant); err != nil {
 				return err
 			}

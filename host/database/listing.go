@@ -28,14 +28,11 @@ func (e *Editor) List(ctx context.Context, user string) (listed []ListedGrant, e
 		}
 	}
 	for _, grant := range e.Policy.Grants {
-		item := ListedGrant{Grant: grant}
+		item := ListedGrant{Grant: grant, Problem: rights.Problem(e.Model, grant, nil)}
 		for _, assignment := range e.Policy.Assignments {
 			if strings.EqualFold(grant.To, rights.GroupPrefix+assignment.Group) {
 				item.Holders = append(item.Holders, assignment.To)
 			}
-		}
-		if _, problem := rights.Check(e.Model, grant); problem != nil {
-			item.Problem = problem.Error()
 		}
 		if member == nil || e.Rights.View(member, rights.FullReach).Holds(grant.To) {
 			listed = append(listed, item)
@@ -62,13 +59,16 @@ func (e *Editor) Notes() (notes []string) {
 	}
 	spell := func(names []rights.PropertyName) (spelled []string) {
 		for _, name := range names {
-			spelled = append(spelled, name.Type+"."+name.Property)
+			spelled = append(spelled, name.String())
 		}
 		return spelled
 	}
 	note("Masked for everyone, as credentials", credentials)
 	note("Revealed", spell(e.Policy.Revealed))
 	note("Shares are inherited through", spell(e.Policy.Parents))
+	note("No longer a reference, so closed to everyone who has any noaccess share", spell(slices.DeleteFunc(slices.Clone(e.Policy.Parents), func(name rights.PropertyName) bool {
+		return rights.CheckParents(e.Model, []rights.PropertyName{name}) == nil
+	})))
 	note("Without history", e.Policy.WithoutHistory)
 	return notes
 }

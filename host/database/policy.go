@@ -135,19 +135,37 @@ func (e *Editor) property(typeName, name string) (*model.Property, error) {
 	return p, nil
 }
 
+// withdraw takes a property off one of the policy's lists. It need not be in the model any more.
+func (e *Editor) withdraw(ctx context.Context, action, typeName, property string, list func(*rights.Policy) *[]rights.PropertyName) error {
+	if t := e.Model.Type(typeName, nil); t != nil {
+		typeName = t.Name
+	}
+	return e.edit(ctx, action, typeName+"."+property+": false", func(policy *rights.Policy) error {
+		names := list(policy)
+		at := slices.IndexFunc(*names, func(have rights.PropertyName) bool { return have.Is(typeName, property) })
+		if at < 0 {
+			return abi.Errorf(abi.CodeNotFound, "`%s` was never set for %s.%s", action, typeName, property).WithHint("`cellarer rights list %s` shows what is", e.database.record.Name)
+		}
+		*names = slices.Delete(*names, at, at+1)
+		return nil
+	})
+}
+
 // Reveal says that a property which is named like a credential is none, or takes that back.
 func (e *Editor) Reveal(ctx context.Context, typeName, property string, revealed bool) error {
+	if !revealed {
+		return e.withdraw(ctx, "reveal", typeName, property, func(policy *rights.Policy) *[]rights.PropertyName { return &policy.Revealed })
+	}
 	p, err := e.property(typeName, property)
 	if err != nil {
 		return err
 	}
 	name := rights.PropertyName{Type: p.Owner.Name, Property: p.Name}
 	if !p.Credential && !slices.Contains(e.Policy.Revealed, name) {
-		return abi.Errorf(abi.CodeInvalid, "%s.%s is not named like a credential", name.Type, name.Property).WithHint("hide or mask it in a grant")
+		return abi.Errorf(abi.CodeInvalid, "%s is not named like a credential", name).WithHint("hide or mask it in a grant")
 	}
-	return e.edit(ctx, "reveal", fmt.Sprintf("%s.%s: %t", name.Type, name.Property, revealed), func(policy *rights.Policy) error {
-		policy.Revealed = slices.DeleteFunc(policy.Revealed, func(have rights.PropertyName) bool { return have == name })
-		if revealed {
+	return e.edit(ctx, "reveal", name.String()+": true", func(policy *rights.Policy) error {
+		if !slices.Contains(policy.Revealed, name) {
 			policy.Revealed = append(policy.Revealed, name)
 		}
 		return nil
@@ -156,16 +174,16 @@ func (e *Editor) Reveal(ctx context.Context, typeName, property string, revealed
 
 // Inherit lets a type's entities inherit the shares of the parent that a property refers to, or ends that.
 func (e *Editor) Inherit(ctx context.Context, typeName, property string, inherits bool) error {
+	if !inherits {
+		return e.withdraw(ctx, "inherit", typeName, property, func(policy *rights.Policy) *[]rights.PropertyName { return &policy.Parents })
+	}
 	p, err := e.property(typeName, property)
 	if err != nil {
 		return err
 	}
-	return e.edit(ctx, "inherit", fmt.Sprintf("%s.%s: %t", p.Owner.Name, p.Name, inherits), func(policy *rights.Policy) error {
-		policy.Parents = slices.DeleteFunc(policy.Parents, func(have rights.PropertyName) bool { return have.Type == p.Owner.Name })
-		if !inherits {
-			return nil
-		}
-		policy.Parents = append(policy.Parents, rights.PropertyName{Type: p.Owner.Name, Property: p.Name})
+	name := rights.PropertyName{Type: p.Owner.Name, Property: p.Name}
+	return e.edit(ctx, "inherit", name.String()+": true", func(policy *rights.Policy) error {
+		policy.Parents = append(slices.DeleteFunc(policy.Parents, func(have rights.PropertyName) bool { return have.Type == name.Type }), name)
 		return rights.CheckParents(e.Model, policy.Parents)
 	})
 }

@@ -49,7 +49,7 @@ type GrantReport struct {
 	// Admits says whether the rule is true of the entity, and Values what it read there.
 	Admits *bool           `json:"admits,omitempty"`
 	Values json.RawMessage `json:"values,omitempty"`
-	// Problem says why the rule admits nothing for this user.
+	// Problem says why the grant admits nothing for this user.
 	Problem string `json:"problem,omitempty"`
 }
 
@@ -74,12 +74,16 @@ func (s *Service) Explain(ctx context.Context, agent Agent, args *abi.ExplainAcc
 		}
 		e := &explainer{asker, s.session(Agent{Caller: subject, Reach: rights.FullReach}, asker.record, asker.snapshot), t, who}
 		e.listGrants()
+		var err error
 		if args.ID == nil {
-			return e.summarize(), asker.read(ctx)
+			err = asker.read(ctx)
+		} else {
+			err = e.testEntity(ctx, args.ID)
 		}
-		if err := e.testEntity(ctx, args.ID); err != nil {
+		if err != nil {
 			return nil, err
 		}
+		e.listLapsed()
 		return e.summarize(), nil
 	})
 }
@@ -118,6 +122,16 @@ func (e *explainer) listGrants() {
 	}
 }
 
+func (e *explainer) listLapsed() {
+	if !e.asker.Caller.Admin {
+		return
+	}
+	for _, g := range e.subject.view.Lapsed(e.t) {
+		e.access.Grants = append(e.access.Grants, GrantReport{To: g.To, Type: g.Type, Can: g.Can.Names(), HasRule: g.Where != "",
+			Where: g.Where, Hide: g.Hide, Mask: g.Mask, ReadOnly: g.ReadOnly, Problem: rights.Problem(e.asker.Model, g, e.t)})
+	}
+}
+
 // probes are the columns of one statement, each with what takes its cells.
 type probes struct {
 	columns []string
@@ -148,7 +162,7 @@ func (e *explainer) testEntity(ctx context.Context, id any) error {
 		})
 	}
 	for _, level := range []rights.Level{rights.Viewer, rights.Expander, rights.Editor, rights.Owner, rights.NoAccess} {
-		if guard := view.Shared(e.t, level, level); guard != nil {
+		if guard := view.Shared(e.t, level, level); guard != nil && !e.subject.Caller.Admin {
 			p.test(row.Meets(guard), func(holds bool) {
 				if holds {
 					e.access.Share = level.String()
@@ -213,7 +227,24 @@ func (e *explainer) summarize() *Access {
 	case len(a.Grants) == 0:
 		a.Summary = "no grant on " + a.Type + " is given to this user, their groups, signed_in or public"
 	default:
-		a.Summary = "no grant to read admits this entity: each one's rule is not true of it"
+		a.Summary = "nothing is allowed: " + strings.Join(a.reasons(), "; ")
 	}
 	return a
+}
+
+// reasons says of each grant why it does not help.
+func (a *Access) reasons() (reasons []string) {
+	for _, g := range a.Grants {
+		reason := "gives only " + strings.Join(g.Can, ", ")
+		switch {
+		case g.Problem != "":
+			reason = "admits nothing, as there is a problem: " + g.Problem
+		case g.Admits != nil && !*g.Admits:
+			reason = "has the rule `" + g.Where + "`, which is not true of this entity"
+		case a.ID == nil:
+			reason += ", which this token or database does not allow"
+		}
+		reasons = append(reasons, "the grant to "+g.To+" "+reason)
+	}
+	return reasons
 }

@@ -41,14 +41,15 @@ func sightColumn(row *expr.Row) string {
 	return "(" + strings.Join(letters, " || ") + ")"
 }
 
-// reveal writes what a sight shows of an image, and reports whether that is
-// any value. Where only shown values may appear, a mask would tell that the
+// reveal writes what a sight shows of an image, and returns the first property in
+// that, if any. Where only shown values may appear, a mask would tell that the
 // masked one has changed.
-func reveal(sight expr.Sight, t *model.EntityType, im image, letters string, onlyShown bool) (object json.RawMessage, some bool) {
+func reveal(sight expr.Sight, t *model.EntityType, im image, letters string, onlyShown bool) (object json.RawMessage, first *model.Property) {
 	if im == nil {
-		return json.RawMessage("null"), false
+		return json.RawMessage("null"), nil
 	}
-	object = append(object, '{')
+	var shown image
+	masks := map[*model.Property]bool{}
 	for _, p := range t.Properties {
 		access, letter := sight.Property(p), byte(sightHidden)
 		switch {
@@ -59,20 +60,30 @@ func reveal(sight expr.Sight, t *model.EntityType, im image, letters string, onl
 		case access.Masked:
 			letter = sightMasked
 		}
-		v, present := im.get(p)
-		if !present || letter == sightHidden || letter == sightMasked && onlyShown {
-			continue
-		}
-		if len(object) > 1 {
-			object = append(object, ',')
-		}
-		if object = append(expr.AppendString(object, p.Name), ':'); letter == sightMasked {
-			object = expr.AppendString(object, expr.Mask)
-		} else {
-			object = expr.FormatOf(p).Append(object, shortened(v, longestRevealed(len(im))))
+		if v, present := im.get(p); present && (letter == sightShown || letter == sightMasked && !onlyShown) {
+			shown, masks[p] = append(shown, field{p, v}), letter == sightMasked
 		}
 	}
-	return append(object, '}'), len(object) > 1
+	if shown != nil {
+		first = shown[0].property
+	}
+	return shown.object(masks), first
+}
+
+// object cuts long texts by the number of the fields that it shows, which must not count hidden ones.
+func (im image) object(masks map[*model.Property]bool) []byte {
+	object := []byte{'{'}
+	for i, f := range im {
+		if i > 0 {
+			object = append(object, ',')
+		}
+		if object = append(expr.AppendString(object, f.property.Name), ':'); masks[f.property] {
+			object = expr.AppendString(object, expr.Mask)
+		} else {
+			object = expr.FormatOf(f.property).Append(object, shortened(f.value, longestRevealed(len(im))))
+		}
+	}
+	return append(object, '}')
 }
 
 // longestRevealed shares out the room so that a row's two images fit in one result.

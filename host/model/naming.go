@@ -27,8 +27,8 @@ func Label(name string) string {
 }
 
 var (
-	credentialName = regexp.MustCompile(`(password|passwd|passphrase|secret|token|\bpwd|\bsalt|credential|\botp|\btotp|\bpass ?hash|\bpw ?hash|` +
-		`(api|access|private|secret|signing|encryption|auth|license|session) ?key|(recovery|backup) ?code|\bheslo|\bparool)s?(hash|digest|salt)?\b`)
+	credentialName = regexp.MustCompile(`(password|passwd|passphrase|secret|token|\bpwd?|\bcv[cv]|connection ?string|\bsalt|credential|\botp|\btotp|\bpass ?hash|\bpw ?hash|` +
+		`(api|access|private|secret|signing|encryption|auth|license|session) ?key|(recovery|backup) ?code|\bheslo|\bparool)s?(hash|digest|salt)?\d*\b`)
 	// aboutCredential are last words that make a name say something about a
 	// credential without holding it: token_type, password_changed_at.
 	aboutCredential = []string{"id", "type", "name", "at", "date", "time", "count", "url", "policy", "expiry", "expires", "used"}

@@ -34,6 +34,9 @@ type Grant struct {
 	Hide     []string `json:"hide,omitempty"`
 	Mask     []string `json:"mask,omitempty"`
 	ReadOnly []string `json:"read_only,omitempty"`
+	// Covers are the properties that those three lists named when a grant on all
+	// types was given. A type that loses one of them loses the grant.
+	Covers []PropertyName `json:"covers,omitempty"`
 }
 
 // Assignment gives the grants of a rights group to someone.
@@ -46,6 +49,13 @@ type Assignment struct {
 type PropertyName struct {
 	Type     string `json:"type"`
 	Property string `json:"property"`
+}
+
+func (n PropertyName) String() string { return n.Type + "." + n.Property }
+
+// Is reports whether the name is that of a property, whatever the letter case.
+func (n PropertyName) Is(typeName, property string) bool {
+	return strings.EqualFold(n.Type, typeName) && strings.EqualFold(n.Property, property)
 }
 
 func (g Grant) String() string {

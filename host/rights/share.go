@@ -7,7 +7,6 @@ import (
 
 	"cellarer/host/expr"
 	"cellarer/host/model"
-	"cellarer/sdk/abi"
 )
 
 // SharesTable has a row for each share: type, entity (the id as text), number
@@ -42,48 +41,13 @@ type ShareKind struct {
 // Bars reports whether such shares take rights away.
 func (k ShareKind) Bars() bool { return k.Level == NoAccess }
 
-// CheckParents says why entities cannot inherit shares through the last of the references.
-func CheckParents(m *model.Model, parents []PropertyName) error {
-	r := Bind(m, &Policy{Parents: parents[:len(parents)-1]}, nil)
-	if err := r.addParent(parents[len(parents)-1]); err != nil {
-		return err
-	}
-	return nil
-}
-
-func (r *Rights) addParent(name PropertyName) *abi.Error {
-	schema := expr.Schema{Model: r.model, Sight: expr.Everything{}}
-	t, err := schema.Type(name.Type)
-	if err != nil {
-		return err
-	}
-	p, err := schema.Property(t, name.Property)
-	if err != nil {
-		return err
-	}
-	parent := p.Reference
-	if parent == nil || len(parent.Properties) != 1 {
-		return abi.Errorf(abi.CodeInvalid, "`%s` on %s is not a reference of one property", p.Name, t.Name)
-	}
-	if parent.To != t && slices.Contains(r.ancestry(parent.To), t) {
-		return abi.Errorf(abi.CodeInvalid, "%s already inherits from %s", parent.To.Name, t.Name).WithHint("a type may be its own parent, but two types cannot be each other's")
-	}
-	r.parents[t] = parent
-	return nil
-}
-
-// ancestry returns a type and those that it inherits from.
-func (r *Rights) ancestry(t *model.EntityType) []*model.EntityType {
-	if parent := r.parents[t]; parent != nil && parent.To != t {
-		return append(r.ancestry(parent.To), t)
-	}
-	return []*model.EntityType{t}
-}
+// is takes a view with no caller for that of everyone at once.
+func (v *View) is(who string) bool { return v.caller == nil || v.caller.Is(who) }
 
 // holders returns the names under which the caller has shares on a type, in a range of levels.
 func (v *View) holders(t *model.EntityType, low, high Level) (names []string) {
 	for _, kind := range v.rights.shares[t] {
-		if low <= kind.Level && kind.Level <= high && (v.caller == nil || v.caller.Is(kind.Who)) && !slices.Contains(names, kind.Who) {
+		if low <= kind.Level && kind.Level <= high && v.is(kind.Who) && !slices.Contains(names, kind.Who) {
 			names = append(names, kind.Who)
 		}
 	}
@@ -93,7 +57,7 @@ func (v *View) holders(t *model.EntityType, low, high Level) (names []string) {
 // Shared returns the guard that the caller has a share in a range of levels on
 // an entity or its ancestors, or nil if they have none on any.
 func (v *View) Shared(t *model.EntityType, low, high Level) expr.Guard {
-	if len(v.rights.shares) == 0 {
+	if len(v.rights.shares)+len(v.rights.barred) == 0 {
 		return nil
 	}
 	direct, inherited := v.sharedDirectly(t, low, high), v.sharedParent(t, low, high)
@@ -117,38 +81,11 @@ func (v *View) sharedDirectly(t *model.EntityType, low, high Level) expr.Guard {
 			bound[i] = row.Query.Text(name)
 		}
 		id, column := row.IDText(), "s.entity"
-		if len(t.Key) == 1 && t.Key[0].Type.Kind == model.Integer {
+		if len(t.Key) == 1 && t.Key[0].Type.Kind == model.Integer && (row.Query.Postgres() || t.Key[0].Tight) {
 			id, column = row.Stored(t.Key[0]), "s.number"
 		}
 		return "(" + id + " IN (SELECT " + column + " FROM " + SharesTable + " s WHERE s.type = " + row.Query.Text(t.Name) +
 			" AND s.who IN (" + strings.Join(bound, ", ") + ") AND s.level BETWEEN " + strconv.Itoa(int(low)) + " AND " + strconv.Itoa(int(high)) + "))"
-	}
-}
-
-// sharedParent is [View.Shared] for the row's parent.
-func (v *View) sharedParent(t *model.EntityType, low, high Level) expr.Guard {
-	parent := v.rights.parents[t]
-	if parent == nil {
-		return nil
-	}
-	shared := v.sharedDirectly(t, low, high)
-	if parent.To != t {
-		shared = v.Shared(parent.To, low, high)
-	}
-	if shared == nil {
-		return nil
-	}
-	return func(row *expr.Row) string {
-		q, from, to := row.Query, parent.Properties[0], parent.Targets[0]
-		above := q.From(expr.Everything{}, parent.To)
-		condition := above.Meets(shared)
-		parents := "SELECT " + above.Stored(to) + " FROM " + above.Tables() + " WHERE " + condition
-		if parent.To == t {
-			below := q.From(expr.Everything{}, t)
-			parents = "WITH RECURSIVE _cellarer_line(k) AS (" + parents + " UNION SELECT " + below.Stored(to) + " FROM " + below.Tables() +
-				" JOIN _cellarer_line l ON " + below.Stored(from) + " = l.k) SELECT k FROM _cellarer_line"
-		}
-		return "(" + row.Stored(from) + " IN (" + parents + "))"
 	}
 }
 
@@ -164,11 +101,18 @@ func (v *View) addShares(t *model.EntityType, tv *typeView) {
 		}
 		return least
 	}
+	// An editor who could move an entity under a parent of their own would become its owner.
+	inPlace := func(p *model.Property) treatment {
+		if parent := v.rights.parents[t]; parent != nil && parent.Properties[0] == p {
+			return max(treat(p), readOnly)
+		}
+		return treat(p)
+	}
 	for _, w := range []way{
 		{Read, v.Shared(t, Viewer, Owner), treat},
 		{Create, v.sharedParent(t, Expander, Owner), treat},
-		{Update, v.Shared(t, Editor, Owner), treat},
-		{Delete, v.Shared(t, Owner, Owner), treat},
+		{Update, v.Shared(t, Editor, Editor), inPlace},
+		{Update | Delete, v.Shared(t, Owner, Owner), treat},
 	} {
 		if w.guard != nil {
 			tv.ways = append(tv.ways, w)
@@ -199,7 +143,7 @@ func (r *Rights) Barred(t *model.EntityType) expr.Guard {
 // them, and one on a later entity of the same id must not open them.
 func (v *View) OfDeleted() *View {
 	granted := *v.rights
-	granted.shares = nil
+	granted.shares, granted.barred = nil, nil
 	return granted.View(v.caller, v.reach)
 }
 

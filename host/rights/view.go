@@ -90,7 +90,7 @@ func (v *View) Holds(to string) bool {
 	if !ok {
 		return v.caller.Is(to)
 	}
-	return slices.ContainsFunc(v.rights.assignments, func(a Assignment) bool { return strings.EqualFold(a.Group, group) && v.caller.Is(a.To) })
+	return slices.ContainsFunc(v.rights.policy.Assignments, func(a Assignment) bool { return strings.EqualFold(a.Group, group) && v.caller.Is(a.To) })
 }
 
 // anyOf returns the guard that one of the ways that pass keep admits a row, and
@@ -119,6 +119,15 @@ func combine(join func(...string) string, guards ...expr.Guard) expr.Guard {
 		}
 		return join(conditions...)
 	}
+}
+
+// definite makes a guard false where it is null. One that is selected goes into `_version`, which
+// must not tell whether a hidden value that its rule reads is null.
+func definite(guard expr.Guard) expr.Guard {
+	if guard == nil {
+		return nil
+	}
+	return func(row *expr.Row) string { return "(NOT " + expr.NotTrue(guard(row)) + ")" }
 }
 
 func both(a, b expr.Guard) expr.Guard {
@@ -174,7 +183,7 @@ func (v *View) Property(p *model.Property) (access expr.Access) {
 		return expr.Access{Shown: showing > 0}
 	}
 	access.MaskedIf, masking = tv.anyOf(treated(masked))
-	access.Shown, access.Masked = showing > 0, masking > 0
+	access.Shown, access.Masked, access.MaskedIf = showing > 0, masking > 0, definite(access.MaskedIf)
 	return access
 }
 
