@@ -80,7 +80,7 @@ func createState(ctx context.Context, tx bun.Tx) error {
 		CREATE TABLE _cellarer_changes (serial SERIAL PRIMARY KEY, id TEXT NOT NULL, position BIGINT, at BIGINT NOT NULL,
 			actor TEXT NOT NULL, client TEXT NOT NULL, tool TEXT NOT NULL, undoes TEXT, partial INTEGER NOT NULL);
 		CREATE UNIQUE INDEX _cellarer_changes_id ON _cellarer_changes (id);
-		CREATE INDEX _cellarer_changes_position ON _cellarer_changes (position) UNPLACED;
+		CREATE INDEX _cellarer_changes_position ON _cellarer_changes (position, serial) UNPLACED;
 		CREATE TABLE _cellarer_history (change TEXT NOT NULL, step INTEGER NOT NULL, subject TEXT NOT NULL, op TEXT NOT NULL,
 			type TEXT NOT NULL, entity TEXT NOT NULL, locator TEXT NOT NULL, before TEXT, after TEXT, automatic TEXT, PRIMARY KEY (change, step));
 		CREATE INDEX _cellarer_history_entity ON _cellarer_history (type, entity, op);

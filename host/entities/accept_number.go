@@ -12,10 +12,22 @@ import (
 	"cellarer/sdk/abi"
 )
 
-// integerBits are the sizes of PostgreSQL's narrow integers.
-var integerBits = map[string]int{"smallint": 16, "integer": 32}
+func (a acceptor) integerBits() int {
+	switch native := strings.TrimSuffix(a.Native, "[]"); {
+	case a.dialect == store.Postgres && native == "smallint":
+		return 16
+	case a.dialect == store.Postgres && native == "integer":
+		return 32
+	}
+	return 64
+}
 
 func (a acceptor) number(text string) (value.Value, *abi.Error) {
+	if a.Type.Kind == model.Integer {
+		if n, err := strconv.ParseInt(text, 10, a.integerBits()); err == nil {
+			return value.Integer(n), nil
+		}
+	}
 	var number *apd.Decimal
 	ok := len(text) <= 400
 	if ok {
@@ -29,7 +41,7 @@ func (a acceptor) number(text string) (value.Value, *abi.Error) {
 	switch scale := a.scale(); {
 	case a.Type.Kind == model.Integer:
 		n, err := number.Int64()
-		if bits := integerBits[strings.TrimSuffix(a.Native, "[]")]; err != nil || a.dialect == store.Postgres && bits > 0 && n>>(bits-1) != n>>63 {
+		if err != nil || n>>(a.integerBits()-1) != n>>63 {
 			return a.refuse("", "takes a whole number that fits in %s, and %s does not", a.Native, text)
 		}
 		return value.Integer(n), nil

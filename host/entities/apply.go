@@ -97,7 +97,9 @@ func (w *writer) apply(e *edit) error {
 	}
 	if check.SQL == "" {
 		change.Row, change.Then = inspect, finish
-		w.queue = append(w.queue, change)
+		if w.queue = append(w.queue, change); w.mayMerge(e, p) {
+			w.merge(e, p, slots)
+		}
 		return nil
 	}
 	change.Then = func(err error) error { return it.locate(w.explainFault(p, e, err)) }

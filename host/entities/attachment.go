@@ -73,7 +73,7 @@ func (s *Service) WriteAttachment(ctx context.Context, agent Agent, args *abi.Wr
 		t := w.attachmentsType()
 		var values image
 		if result.Name = args.Name; !args.Delete {
-			values = belonging(t, owner, value.Text(uuid.NewString()), value.Text(args.Name), value.Text(mimeType),
+			values = belonging(t, owner, value.Text(uuid.Must(uuid.NewV7()).String()), value.Text(args.Name), value.Text(mimeType),
 				value.Integer(int64(len(content))), value.Integer(w.now.UnixMicro()), value.Text(w.Caller.User))
 			w.queue = append(w.queue, w.statement(insertContent, values.named("id"), value.Blob(content)))
 			result.Attachment = attachmentOf(values[2:].values())

@@ -28,8 +28,8 @@ func (w *writer) create(ctx context.Context, t *model.EntityType, values image, 
 	values = slices.DeleteFunc(values, func(f field) bool {
 		return f.value.IsNull() && (slices.Contains(t.Key, f.property) || w.bulk && f.property.HasDefault && f.property.Required)
 	})
-	if _, err := w.guard(rights.Create, t, nil); err != nil {
-		return err
+	if w.view.Can(t)&rights.Create == 0 {
+		return forbidden(rights.Create, t.Name)
 	}
 	for _, p := range t.Properties {
 		if values, err = w.complete(ctx, values, p); err != nil {

@@ -42,24 +42,37 @@ var (
 	findMark     = state("SELECT coalesce(c.position, c.serial), h.step" + ofMark + " ORDER BY h.step LIMIT 1 OFFSET $4")
 )
 
-// placeNewChanges numbers the changes that have been committed since it last ran.
-const placeNewChanges = `UPDATE ` + database.ChangesTable + ` c SET position = n.position FROM (
+// placedAtOnce keeps what a call has done of a long backlog when it runs out of time.
+const placedAtOnce = 50_000
+
+// placeNewChanges numbers the changes that have been committed since it last ran, and counts them.
+const placeNewChanges = `WITH n AS (
 		SELECT serial, (SELECT coalesce(max(position), 0) FROM ` + database.ChangesTable + `) + row_number() OVER (ORDER BY serial) AS position
-		FROM ` + database.ChangesTable + ` WHERE position IS NULL) n
-	WHERE c.serial = n.serial`
+		FROM (SELECT serial FROM ` + database.ChangesTable + ` WHERE position IS NULL ORDER BY position, serial LIMIT $1) unplaced),
+	placed AS (UPDATE ` + database.ChangesTable + ` c SET position = n.position FROM n WHERE c.serial = n.serial)
+	SELECT count(*) FROM n`
 
 // placeChanges makes the feed's order. SQLite has one writer, so its serial
 // numbers are in the order of commits. PostgreSQL's are not: a change may
 // commit after one with a higher number has been read. So readers number what
 // has been committed, one after another, and writers never wait for each other.
-func (h *history) placeChanges(ctx context.Context) error {
+func (h *history) placeChanges(ctx context.Context) (err error) {
 	if h.Model.Dialect != store.Postgres {
 		return nil
 	}
-	return h.snapshot.Source.Write(ctx, func(tx store.Tx) error {
-		tx.Later(store.Statement{SQL: "SELECT pg_advisory_xact_lock('" + database.ChangesTable + "'::regclass::oid::int8)"}, store.Statement{SQL: placeNewChanges})
+	more := true
+	lock := store.Statement{SQL: "SELECT pg_advisory_xact_lock('" + database.ChangesTable + "'::regclass::oid::int8)"}
+	place := store.Statement{SQL: placeNewChanges, Args: []value.Value{value.Integer(placedAtOnce)}, Row: func(cells []value.Value) error {
+		more = cells[0].Int == placedAtOnce
 		return nil
-	})
+	}}
+	for err == nil && more {
+		err = h.snapshot.Source.Write(ctx, func(tx store.Tx) error {
+			tx.Later(lock, place)
+			return nil
+		})
+	}
+	return err
 }
 
 func (h *history) markStatement(sql stateSQL, m *mark, last int64, row func([]value.Value)) store.Statement {

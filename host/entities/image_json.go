@@ -22,7 +22,7 @@ func (im image) encode() value.Value {
 	if im == nil {
 		return value.Value{}
 	}
-	text := append(make([]byte, 0, 32*len(im)), '{')
+	text := append(make([]byte, 0, 512), '{')
 	for i, f := range im {
 		if i > 0 {
 			text = append(text, ',')

@@ -3,6 +3,7 @@ package entities
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/google/uuid"
@@ -38,6 +39,8 @@ func subjectOf(t *model.EntityType) string {
 type journal struct {
 	id    string
 	steps int
+	// held are the cells of steps that have not been queued yet.
+	held []value.Value
 	// partial says that some of the change went unrecorded, so it cannot be undone.
 	partial bool
 	// shares says that the change touched a share.
@@ -66,11 +69,26 @@ func (s *session) statement(sql stateSQL, args ...value.Value) store.Statement {
 }
 
 var (
-	insertStep = state("INSERT INTO " + database.HistoryTable + " (change, step, subject, op, type, entity, locator, before, after, automatic) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)")
+	insertStep, insertSteps = stepInsertion(1), stepInsertion(together)
 	// insertChange comes last, while the rows are locked: so two changes of one row are numbered in their order.
 	insertChange = state("INSERT INTO " + database.ChangesTable + " (id, at, actor, client, tool, undoes, partial) VALUES ($1, $2, $3, $4, $5, $6, $7)")
 	raiseVersion = state("UPDATE " + database.PolicyTable + " SET version = version + 1")
 )
+
+const stepColumns = 10
+
+func stepInsertion(rows int) stateSQL {
+	values := valueRows(rows, stepColumns, func(i int) string { return "$" + strconv.Itoa(i+1) })
+	return state("INSERT INTO " + database.HistoryTable + " (change, step, subject, op, type, entity, locator, before, after, automatic) VALUES " + values)
+}
+
+// queueStep holds a row of the history back until there are enough for one statement, or the journal is closed.
+func (w *writer) queueStep(row ...value.Value) {
+	j := &w.journal
+	if j.held = append(j.held, row...); len(j.held) == together*stepColumns {
+		w.queue, j.held = append(w.queue, w.statement(insertSteps, j.held...)), make([]value.Value, 0, len(j.held))
+	}
+}
 
 // record counts an edit that has been made, and queues its row of history.
 func (w *writer) record(e *edit, after *found) error {
@@ -110,8 +128,8 @@ func (w *writer) record(e *edit, after *found) error {
 		w.journal.partial = true
 	default:
 		w.journal.steps++
-		w.queue = append(w.queue, w.statement(insertStep, value.Text(w.journal.changeID()), value.Integer(int64(w.journal.steps)), value.Text(subject),
-			value.Text(e.action.String()), value.Text(owner.t.Name), value.Text(owner.entity), owner.locator().encode(), was.encode(), is.encode(), e.unasked(after).encode()))
+		w.queueStep(value.Text(w.journal.changeID()), value.Integer(int64(w.journal.steps)), value.Text(subject),
+			value.Text(e.action.String()), value.Text(owner.t.Name), value.Text(owner.entity), owner.locator().encode(), was.encode(), is.encode(), e.unasked(after).encode())
 		return nil
 	}
 	if subject == subjectAttachment && e.action == rights.Delete { // no undo can bring it back
@@ -122,6 +140,9 @@ func (w *writer) record(e *edit, after *found) error {
 
 func (w *writer) closeJournal() {
 	j := &w.journal
+	for row := range slices.Chunk(j.held, stepColumns) {
+		w.queue = append(w.queue, w.statement(insertStep, row...))
+	}
 	if j.shares {
 		w.queue = append(w.queue, w.statement(raiseVersion))
 	}

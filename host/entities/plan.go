@@ -23,6 +23,10 @@ type plan struct {
 	// targets tests references, with the slots that [edit.pointsAt] gives.
 	targets    expr.Template
 	references []*model.Reference
+	// merged is change for [together] creates, once that has been needed.
+	merged *expr.Template
+	// guarded says that the changed row must meet a rule.
+	guarded bool
 	// hides says that the caller cannot see all that the references could lead to.
 	hides bool
 }
@@ -54,12 +58,10 @@ func (w *writer) plan(e *edit) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, q := &plan{}, w.query(nil)
+	p, q := &plan{guarded: guard != nil}, w.query(nil)
 	change, where := e.sql(q)
 	if q.Postgres() {
-		row := q.FromTable(w.sight(e.t), e.t, "changed")
-		columns := w.inspection(row, row.Meets(guard))
-		p.change = q.Template("WITH changed AS (" + change + " RETURNING " + returning(e.t) + ") SELECT " + columns + fromWhere(row, expr.True))
+		p.change = q.Template(w.inspected(q, e.t, change, guard))
 	} else {
 		row := q.From(w.sight(e.t), e.t)
 		columns := w.inspection(row, row.Meets(guard))
@@ -76,12 +78,27 @@ func (w *writer) plan(e *edit) (*plan, error) {
 	return p, nil
 }
 
-func returning(t *model.EntityType) string {
-	columns := make([]string, len(t.Properties))
-	for i, p := range t.Properties {
+// inspected makes a change, in PostgreSQL, select the inspection of its rows.
+func (w *writer) inspected(q *expr.Query, t *model.EntityType, change string, guard expr.Guard) string {
+	row := q.FromTable(w.sight(t), t, "changed")
+	inspection := w.inspection(row, row.Meets(guard))
+	return "WITH changed AS (" + change + " RETURNING " + columnList(t.Properties) + ") SELECT " + inspection + fromWhere(row, expr.True)
+}
+
+func columnList(properties []*model.Property) string {
+	columns := make([]string, len(properties))
+	for i, p := range properties {
 		columns[i] = p.Column
 	}
 	return strings.Join(columns, ", ")
+}
+
+func insertInto(q *expr.Query, t *model.EntityType, properties []*model.Property, rows string) string {
+	into := "INSERT " + strictly(t) + "INTO " + t.Table
+	if len(properties) == 0 {
+		return into + " DEFAULT VALUES"
+	}
+	return into + " (" + columnList(properties) + ")" + q.Pick("", " OVERRIDING SYSTEM VALUE") + " VALUES " + rows
 }
 
 // sql returns the statement, and the condition by which SQLite finds its row afterwards.
@@ -108,22 +125,19 @@ func (e *edit) sql(q *expr.Query) (change string, where func(alias string) strin
 
 func (e *edit) insertion(q *expr.Query) (change string, where func(alias string) string) {
 	t := e.t
-	var columns, values []string
+	properties := e.values.properties()
+	var values []string
 	slots := map[*model.Property]string{}
 	for i, f := range e.values {
 		slots[f.property] = q.Slot(i)
-		columns, values = append(columns, f.property.Column), append(values, slots[f.property])
+		values = append(values, slots[f.property])
 	}
 	if e.countsOn() {
 		key := t.Key[0]
 		slots[key] = "(SELECT coalesce(max(" + key.Column + "), 0) FROM " + t.Table + q.Pick(" WHERE "+key.Column+" < '')", ")")
-		columns, values = append(columns, key.Column), append(values, slots[key]+" + 1")
+		properties, values = append(properties, key), append(values, slots[key]+" + 1")
 	}
-	change = "INSERT " + strictly(t) + "INTO " + t.Table + " DEFAULT VALUES"
-	if columns != nil {
-		change = strings.TrimSuffix(change, "DEFAULT VALUES") + "(" + strings.Join(columns, ", ") + ")" + q.Pick("", " OVERRIDING SYSTEM VALUE") + " VALUES (" + strings.Join(values, ", ") + ")"
-	}
-	return change, func(alias string) string {
+	return insertInto(q, t, properties, "("+strings.Join(values, ", ")+")"), func(alias string) string {
 		if t.RowID {
 			return alias + "." + model.RowID + " = last_insert_rowid()"
 		}

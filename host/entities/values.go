@@ -12,16 +12,17 @@ import (
 	"cellarer/host/richtext"
 	"cellarer/host/store"
 	"cellarer/host/value"
+	"cellarer/sdk/abi"
 )
 
 // settable finds a property that a call names in `values` or `set`.
 func (w *writer) settable(t *model.EntityType, name string) (*model.Property, error) {
-	p, err := w.Property(t, strings.Trim(name, `"`))
-	if exact := t.Property(name, w.Has); exact != nil {
-		p, err = exact, nil
-	}
-	if err != nil {
-		return nil, err
+	p := t.Property(name, w.Has)
+	if p == nil {
+		var missing *abi.Error
+		if p, missing = w.Property(t, strings.Trim(name, `"`)); missing != nil {
+			return nil, missing
+		}
 	}
 	if p.Computed {
 		return nil, invalid("leave it out", "`%s` is computed, and cannot be set", p.Name)
@@ -29,25 +30,50 @@ func (w *writer) settable(t *model.EntityType, name string) (*model.Property, er
 	return p, nil
 }
 
+// namedProperty is a property with the name that a call has for it.
+type namedProperty struct {
+	name     string
+	property *model.Property
+}
+
 // given turns a change's `values` into what is to be stored, in the order of the properties.
 func (w *writer) given(ctx context.Context, t *model.EntityType, values map[string]any) (image, error) {
-	im := make(image, 0, len(values)+1)
+	if err := w.resolve(t, values); err != nil {
+		return nil, err
+	}
+	im := make(image, len(values), len(values)+1)
+	for i, n := range w.named {
+		v, err := w.accept(ctx, n.property, values[n.name])
+		if err != nil {
+			return nil, err
+		}
+		im[i] = field{n.property, v}
+	}
+	return im, nil
+}
+
+// resolve finds the properties that values names, unless the last item named the same.
+func (w *writer) resolve(t *model.EntityType, values map[string]any) error {
+	differs := func(n namedProperty) bool {
+		_, given := values[n.name]
+		return !given || n.property.Owner != t
+	}
+	if len(w.named) == len(values) && !slices.ContainsFunc(w.named, differs) {
+		return nil
+	}
+	w.named = make([]namedProperty, 0, len(values))
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		p, err := w.settable(t, name)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		if _, twice := im.get(p); twice {
-			return nil, invalid("", "`%s` is given twice", p.Name)
+		if slices.ContainsFunc(w.named, func(n namedProperty) bool { return n.property == p }) {
+			return invalid("", "`%s` is given twice", p.Name)
 		}
-		v, err := w.accept(ctx, p, values[name])
-		if err != nil {
-			return nil, err
-		}
-		im = append(im, field{p, v})
+		w.named = append(w.named, namedProperty{name, p})
 	}
-	slices.SortFunc(im, func(a, b field) int { return a.property.Position - b.property.Position })
-	return im, nil
+	slices.SortFunc(w.named, func(a, b namedProperty) int { return a.property.Position - b.property.Position })
+	return nil
 }
 
 func (w *writer) accept(ctx context.Context, p *model.Property, given any) (value.Value, error) {
@@ -90,7 +116,7 @@ func (w *writer) acceptor(ctx context.Context, p *model.Property) (acceptor, err
 // withImages puts the images of the stored texts in place of the placeholders
 // in new ones. Emptying a text drops its images.
 func withImages(values, stored image) (image, error) {
-	restored := slices.Clone(values)
+	restored := slices.Clip(values)
 	for i, f := range values {
 		if f.value.Class != value.ClassText || f.value.Text == "" {
 			continue
@@ -100,7 +126,10 @@ func withImages(values, stored image) (image, error) {
 		if err != nil {
 			return nil, invalid(err.Hint, "`%s`: %s", f.property.Name, err.Message)
 		}
-		restored[i].value = value.Text(text)
+		if text != f.value.Text {
+			restored = slices.Clone(restored)
+			restored[i].value = value.Text(text)
+		}
 	}
 	return restored, nil
 }

@@ -108,7 +108,7 @@ func BenchmarkHistoryPage(b *testing.B) {
 		storetest.Exec(b, d.location, benchHistory)
 		d.must("ann", "write_entities", `{"changes":[{"op":"create","type":"rare"}]}`)
 		d.must("ann", "get_history", `{}`)
-		storetest.Exec(b, d.location, deskPick(engine, "", "ANALYZE"))
+		storetest.Exec(b, d.location, deskPick(engine, "", "VACUUM ANALYZE"))
 		for _, user := range []string{"ann", "bob"} {
 			for _, c := range [][2]string{
 				{"oldest", `"limit":20`}, {"newest", `"newest_first":true`}, {"type", `"type":"orders"`}, {"rare-type", `"type":"rare"`},

@@ -262,6 +262,21 @@ func TestWriteRichText(t *testing.T) {
 	})
 }
 
+// Creates that are alike share a statement, which must not show.
+func TestWriteManyAlike(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, engine storetest.Engine) {
+		customers := benchChanges(120, func(i int) string {
+			return fmt.Sprintf(`{"op":"create","type":"customer","id":"$%d","values":{"id":%d,"name":"c","email":"%[1]d@"}}`, i, 500-i)
+		})
+		newDesk(t, engine, deskShop).play(
+			deskStep{args: strings.Replace(customers, `"77@"`, `"5@"`, 1), want: "conflict: changes[77]: `email` must be unique"},
+			deskStep{args: customers, keep: "all", want: `"created":120…"$119":381…"$77":423…"created_ids":[500,499,`},
+			deskStep{tool: "get_history", args: `{"type":"customer","id":423}`, want: `"email":"77@"`},
+			undoOf("all", `"deleted":120`),
+		)
+	})
+}
+
 func TestWriteLimits(t *testing.T) {
 	d := newDesk(t, storetest.SQLite, deskShop, fmt.Sprintf(`CREATE TABLE many (id INTEGER PRIMARY KEY); CREATE TABLE chain (id INTEGER PRIMARY KEY, up INTEGER UNIQUE REFERENCES chain ON DELETE CASCADE);
 		WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < %d) INSERT INTO many SELECT i FROM n;

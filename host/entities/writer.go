@@ -30,13 +30,16 @@ type writer struct {
 
 	tx      store.Tx
 	queue   []store.Statement
+	streak  streak
 	journal journal
 	result  *abi.Written
 	// item is the part of the call that is being worked on.
 	item item
 	// plans are the statements compiled so far, since items tend to be alike.
-	plans     map[planKey]*plan
-	lookups   map[lookupKey]expr.Template
+	plans   map[planKey]*plan
+	lookups map[lookupKey]expr.Template
+	// named are the properties that the last item's values were for.
+	named     []namedProperty
 	acceptors map[*model.Property]acceptor
 	// temporary maps temporary ids to the entities made for them.
 	temporary map[string]*found
@@ -44,7 +47,7 @@ type writer struct {
 	numbered map[*model.Property]bool
 	// turns are the types on which [writer.takeTurn] has been called.
 	turns map[*model.EntityType]bool
-	// untraced says that a reference has failed, and that the source did not say which.
+	// untraced says that the source has refused a reference or a row without saying which.
 	untraced bool
 	// referred is the reason to give if the source refuses a deletion for a reference.
 	referred *abi.Error
@@ -59,7 +62,7 @@ type options struct {
 	bulk bool
 	// undoes is the change that is taken back. Neither that nor bulk work is held to [MaxTouched].
 	undoes string
-	// tracing tests every reference, to name the one that fails.
+	// tracing writes row by row and tests every reference, to name the one that fails.
 	tracing bool
 	// idempotencyKey, if it is set, makes a repetition of request do nothing.
 	idempotencyKey string
@@ -161,7 +164,7 @@ func (w *writer) run(ctx context.Context, work func(*writer) error) error {
 // flush runs the queue, and then more. What their rows queue in turn stays queued.
 func (w *writer) flush(ctx context.Context, more ...store.Statement) error {
 	statements := append(w.queue, more...)
-	if w.queue = nil; len(statements) == 0 {
+	if w.queue, w.streak = nil, (streak{}); len(statements) == 0 {
 		return nil
 	}
 	err := w.tx.Query(ctx, statements...)
