@@ -27,7 +27,7 @@ func (g plainGenerator) side(kind plainKind) plainTerm {
 func (g plainGenerator) condition() plainTerm {
 	kind, operator := g.kind(), plainPick(g, "=", "<=", ">", "!=", "<", ">=")
 	compare := func(v []any) any { return plainCompare(operator, v[0], v[1]) }
-	switch form := plainPick(g, "compare", "compare", "between", "in", "logic", "logic", "not", "null", "like", "contains", "quotient", "exists"); {
+	switch form := plainPick(g, "compare", "compare", "between", "in", "logic", "logic", "not", "null", "like", "contains", "quotient", "exists", "period"); {
 	case form == "between":
 		return plainCall("(%s between %s and %s)", func(v []any) any {
 			return plainLogic(false, plainCompare(">=", v[0], v[1]), plainCompare("<=", v[0], v[2]))
@@ -50,6 +50,10 @@ func (g plainGenerator) condition() plainTerm {
 		}, g.term(plainTexts), g.term(plainTexts))
 	case form == "quotient":
 		return plainCall("(%s "+operator+" %s)", compare, g.quotient(), g.number())
+	case form == "period":
+		name := plainPick(g, "year", "month", "week")
+		named := plainDates.parse(plainPick(g, plainSamples[plainDates]...)).(plainTime).period(name)
+		return plainCall("(%s "+operator+" %s)", compare, plainPeriod(name, g.time()), plainConstant("'"+plainText(named)+"'", named))
 	case form == "exists" && !g.grouped:
 		return g.related("exists(%s where %s)", plainTerm{"item", func(items ...*plainItem) any { return len(items) > 0 }})
 	}
@@ -82,7 +86,7 @@ func (g plainGenerator) integer() plainTerm {
 	case "length":
 		return plainStrict("length(%s)", func(v []any) any { return plainInt(utf8.RuneCountInString(v[0].(string))) }, g.term(plainTexts))
 	case "year":
-		return plainStrict("year(%s)", func(v []any) any { return v[0].(plainTime).period("year") }, g.time())
+		return plainPeriod("year", g.time())
 	case "days":
 		return plainStrict("(%s - %s)", func(v []any) any {
 			return big.NewRat(v[0].(plainTime).day().Unix()-v[1].(plainTime).Unix(), 86400)
@@ -125,8 +129,11 @@ func (g plainGenerator) quotient() plainTerm {
 }
 
 func (g plainGenerator) period() plainTerm {
-	name := plainPick(g, "month", "week", "quarter", "year")
-	return plainStrict(name+"(%s)", func(v []any) any { return v[0].(plainTime).period(name) }, g.time())
+	return plainPeriod(plainPick(g, "month", "week", "quarter", "year"), g.time())
+}
+
+func plainPeriod(name string, of plainTerm) plainTerm {
+	return plainStrict(name+"(%s)", func(v []any) any { return v[0].(plainTime).period(name) }, of)
 }
 
 func (g plainGenerator) text() plainTerm {
@@ -173,7 +180,10 @@ func (g plainGenerator) moved(kind plainKind) plainTerm {
 		return plainStrict(fmt.Sprintf("(%%s %s interval '%d months')", operator, months), func(v []any) any { return v[0].(plainTime).addMonths(sign * months) }, g.term(kind))
 	}
 	return plainStrict("(%s "+operator+" %s)", func(v []any) any {
-		t := v[0].(plainTime)
-		return plainTime{t.AddDate(0, 0, sign*int(v[1].(*big.Rat).Num().Int64())), t.isDate}
+		t, days := v[0].(plainTime), int(v[1].(*big.Rat).Num().Int64())
+		if max(days, -days) >= 365_000 {
+			return nil
+		}
+		return plainTime{t.AddDate(0, 0, sign*days), t.isDate}
 	}, g.term(kind), g.leaf(plainIntegers))
 }

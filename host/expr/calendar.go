@@ -60,7 +60,7 @@ func (q *Query) day(t Term) Term {
 	case t.constant:
 		return q.constant(dateType, value.Integer(value.StartOfDay(t.literal.Int)))
 	}
-	return Term{Type: dateType, sql: q.Pick("cl_day("+t.sql+")", "("+t.sql+")::date")}
+	return Term{Type: dateType, sql: q.Pick("cl_day("+t.sql+")", "("+t.sql+")::date"), coarsens: &t}
 }
 
 func (q *Query) dateTime(t Term) Term {

@@ -42,10 +42,14 @@ func (q *Query) compare(subject Term, filtering bool, bounds ...bound) string {
 		bounds[i].term = q.as(b.term, kind)
 		conditions[i] = q.test(q.as(subject, kind), bounds[i])
 	}
-	if filtering && !q.postgres && subject.bare {
-		return q.narrow(subject, bounds, All(conditions...))
+	switch exact := All(conditions...); {
+	case !filtering:
+		return exact
+	case !q.postgres && subject.bare:
+		return q.narrow(subject, bounds, exact)
+	default:
+		return All(q.reach(subject, bounds), exact)
 	}
-	return All(conditions...)
 }
 
 var isoDate = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)

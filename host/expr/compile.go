@@ -40,7 +40,7 @@ func (s scope) compile(n *node) Term {
 	if q.err != nil {
 		return nullTerm
 	}
-	if s.groups != nil {
+	if s.groups != nil && !n.isLiteral() {
 		if t, ok := s.groups.known(n); ok {
 			q.at, q.products = n.at, q.products+t.products
 			return q.charge(t)

@@ -44,6 +44,8 @@ type node struct {
 	depth  int
 }
 
+func (n *node) isLiteral() bool { return n.kind <= nodeUser }
+
 // same reports whether two nodes are one expression, apart from the case of names.
 func (n *node) same(other *node) bool {
 	sameName := func(a, b string) bool { return model.FoldName(a) == model.FoldName(b) }

@@ -21,8 +21,9 @@ var postgresPeriods = map[value.Period]struct{ unit, format string }{
 }
 
 func (q *Query) period(period value.Period, t Term) Term {
-	t = q.inCalendar(q.as(t, model.DateTime))
-	named := Term{Type: textType, bucket: &bucket{period, t}}
+	whole := q.as(t, model.DateTime)
+	t = q.inCalendar(whole)
+	named := Term{Type: textType, bucket: &bucket{period, t}, coarsens: &whole}
 	named.sql = q.Pick("cl_period("+t.sql+", "+strconv.Itoa(int(period))+")", "to_char("+t.sql+", '"+postgresPeriods[period].format+"')")
 	if period == value.Year {
 		named.Type, named.sql = integerType, named.sql+q.Pick("", "::int")

@@ -26,6 +26,8 @@ type Term struct {
 	approximate bool
 	// bucket is set for a period of a time.
 	bucket *bucket
+	// coarsens is set for the day or the period of a time: it is that time.
+	coarsens *Term
 	// products counts the multiplications and divisions in it.
 	products int
 }
@@ -59,10 +61,14 @@ func (t Term) asStored() string {
 
 // computed forgets how a property is stored, so that what is not of its type is null throughout.
 func (q *Query) computed(t Term) Term {
-	if !q.postgres && t.stored != "" && !t.is(model.Text) {
-		return Term{Type: t.Type, sql: t.sql}
+	if q.postgres || t.stored == "" {
+		return t
 	}
-	return t
+	result := Term{Type: t.Type, sql: t.sql}
+	if t.is(model.Date) {
+		result.coarsens = &t
+	}
+	return result
 }
 
 var sqliteReaders = map[model.Kind]string{
