@@ -65,11 +65,12 @@ func (f *listenFlags) serve(cmd *cobra.Command, h *host.Host, prepare func(*welc
 	if err := h.Warm(cmd.Context()); err != nil {
 		return err
 	}
-	stopTuning, err := tuneRuntime(cmd.Context(), f.cpuProfile)
+	tuneRuntime(cmd.Context())
+	stopProfile, err := profileCPU(f.cpuProfile)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, stopTuning()) }()
+	defer func() { err = errors.Join(err, stopProfile()) }()
 	if err := prepare(newWelcome(cmd, h, f.url(cmd, listener))); err != nil {
 		return err
 	}

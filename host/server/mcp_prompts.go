@@ -28,12 +28,13 @@ func listPrompts(view *registry.View) *mcp.ListPromptsResult {
 	return list
 }
 
-func findPrompt(view *registry.View, name string) (abi.Prompt, bool) {
+// findPrompt returns the zero prompt if the caller has none of that name.
+func findPrompt(view *registry.View, name string) abi.Prompt {
 	i := slices.IndexFunc(view.Prompts, func(p abi.Prompt) bool { return p.Name == name })
 	if i < 0 {
-		return abi.Prompt{}, false
+		return abi.Prompt{}
 	}
-	return view.Prompts[i], true
+	return view.Prompts[i]
 }
 
 func (s *Server) getPrompt(ctx context.Context, m *message, params *mcp.GetPromptParams) (mcp.Result, error) {
@@ -42,7 +43,7 @@ func (s *Server) getPrompt(ctx context.Context, m *message, params *mcp.GetPromp
 	if err != nil {
 		return nil, err
 	}
-	prompt, _ := findPrompt(m.view, params.Name)
+	prompt := findPrompt(m.view, params.Name)
 	result, err := s.run(ctx, m.caller, r.method+" "+cmp.Or(prompt.Name, unknownAction), func(ctx context.Context) (sandbox.Result, error) {
 		return s.opts.Registry.GetPrompt(ctx, m.caller, params.Name, params.Arguments, registry.Exchange{Answers: answers})
 	})
@@ -65,7 +66,7 @@ func complete(view *registry.View, params *mcp.CompleteParams) (mcp.Result, erro
 	if params.Ref == nil {
 		return nil, abi.Errorf(abi.CodeInvalid, "`ref` is missing").WithHint("name the prompt whose argument is being typed")
 	}
-	prompt, _ := findPrompt(view, params.Ref.Name)
+	prompt := findPrompt(view, params.Ref.Name)
 	typed := strings.ToLower(params.Argument.Value)
 	values := []string{}
 	for _, argument := range prompt.Arguments {
