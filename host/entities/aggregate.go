@@ -69,11 +69,7 @@ func groupRows(row *expr.Row, args *abi.Aggregate) (groups *expr.Groups, outputs
 	order := q.Order()
 	for _, item := range bounded(q, "sort", args.Sort) {
 		e := parseItem(row, expr.ParseSort, "sort", item)
-		term, named := outputs.named(e, 0)
-		if !named {
-			term = groups.Measure(e)
-		}
-		order.By(term, e)
+		order.By(outputs.sortTerm(q, e, groups.Measure), e)
 	}
 	for _, key := range keys {
 		order.By(key.Term, nil)

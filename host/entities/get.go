@@ -23,11 +23,16 @@ func (s *Service) Get(ctx context.Context, agent Agent, args *abi.Get) (json.Raw
 			return nil, err
 		}
 		g := &getter{getPlan: plan}
-		if err := session.read(ctx, g.statements(slots)...); err != nil {
+		if err := session.read(ctx, g.readEntity(slots)); err != nil {
 			return nil, err
 		}
 		if g.cells == nil {
 			return nil, notFound(plan.t, args.ID)
+		}
+		if g.stateful && g.cells[g.shown+len(g.captions)].Int == 1 {
+			if err := session.read(ctx, g.listAttachments(slots)); err != nil {
+				return nil, err
+			}
 		}
 		return g.result(), nil
 	})
@@ -41,30 +46,29 @@ func notFound(t *model.EntityType, id any) *abi.Error {
 type getter struct {
 	*getPlan
 
-	row         *expr.Row
 	cells       []value.Value
 	attachments []byte
 }
 
-func (g *getter) statements(slots []value.Value) []store.Statement {
-	entity := g.entity.Fill(slots)
-	entity.Row = func(cells []value.Value) error {
+func (g *getter) readEntity(slots []value.Value) store.Statement {
+	statement := g.entity.Fill(slots)
+	statement.Row = func(cells []value.Value) error {
 		g.cells = slices.Clone(cells)
 		return nil
 	}
-	if !g.stateful {
-		return []store.Statement{entity}
-	}
-	attachments := g.getPlan.attachments.Fill(slots)
-	attachments.Needless = func() bool { return g.cells == nil || g.cells[g.shown+len(g.captions)].Int == 0 }
-	attachments.Row = func(cells []value.Value) error {
+	return statement
+}
+
+func (g *getter) listAttachments(slots []value.Value) store.Statement {
+	statement := g.attached.Fill(slots)
+	statement.Row = func(cells []value.Value) error {
 		if g.attachments != nil {
 			g.attachments = append(g.attachments, ',')
 		}
 		g.attachments = appendValue(g.attachments, attachmentOf(cells))
 		return nil
 	}
-	return []store.Statement{entity, attachments}
+	return statement
 }
 
 func (g *getter) result() []byte {

@@ -25,9 +25,9 @@ type getPlan struct {
 	// shown is how many columns the outputs have.
 	shown int
 	// captions name the references whose labels are selected.
-	captions            []string
-	stateful            bool
-	entity, attachments expr.Template
+	captions         []string
+	stateful         bool
+	entity, attached expr.Template
 }
 
 // getShape is all that a plan depends on. A change of the grants, the shares or
@@ -79,12 +79,11 @@ func (s *session) compileGet(row *expr.Row, where string, props []string) *getPl
 	var attached string
 	if p.stateful {
 		attached = " FROM " + database.AttachmentsTable + " a WHERE a.type = " + q.Text(t.Name) + " AND a.entity = "
-		p.attachments = q.Template("SELECT " + attachmentColumns + attached + "(SELECT " + row.IDText() + fromWhere(row, where) + " LIMIT 1) ORDER BY a.name" + q.Pick("", ` COLLATE "C"`))
+		p.attached = q.Template("SELECT " + attachmentColumns + attached + "(SELECT " + row.IDText() + fromWhere(row, where) + " LIMIT 1) ORDER BY a.name" + q.Pick("", ` COLLATE "C"`))
 	}
 	columns = append(columns, p.captionColumns(row)...)
 	if p.stateful {
-		// Only SQLite can spare the second statement.
-		hasAttachments, sharing := q.Pick("EXISTS (SELECT 1"+attached+row.IDText()+")", "NULL"), "NULL"
+		hasAttachments, sharing := "EXISTS (SELECT 1"+attached+row.IDText()+")", "NULL"
 		if s.snapshot.Rights.HasShares(t) {
 			sharing = sharingColumn(row)
 		}

@@ -84,15 +84,18 @@ func (p *projection) add(q *expr.Query, output expr.Output) {
 	}
 }
 
-// named returns the term that a sort item names: by its name, or by its position from first.
-func (p projection) named(e *expr.Expression, first int) (expr.Term, bool) {
+// sortTerm returns what a sort item means: an output, by its name or its position, or else what compile makes of it.
+func (p projection) sortTerm(q *expr.Query, e *expr.Expression, compile func(*expr.Expression) expr.Term) expr.Term {
 	position, numbered := e.Position()
-	for i, output := range p[first:] {
+	for i, output := range p {
 		if (e.Calls(output.Name) || numbered && position == i+1) && output.Term.SQL() != "" {
-			return output.Term, true
+			return output.Term
 		}
 	}
-	return expr.Term{}, false
+	if numbered {
+		return q.Fail(invalid("give a name or an expression", "there is no item %d to sort by", position))
+	}
+	return compile(e)
 }
 
 func (p projection) columns() []string {

@@ -51,6 +51,8 @@ type search struct {
 	last []value.Value
 	// count is negative until it is known.
 	count int
+	// countsAlong says that each row of the listing ends in the count, which spares a second scan.
+	countsAlong bool
 }
 
 func (s *search) wantsCount() bool { return s.args.Count == nil || *s.args.Count }
@@ -61,18 +63,7 @@ func (s *search) oneType(ctx context.Context) error {
 		return err
 	}
 	where := matching(row, s.args.Query, s.args.Filter)
-	var counting store.Statement
-	if s.wantsCount() {
-		counting = countStatement(row, where, s.args.Query != "", &s.count)
-	}
-	statements := make([]store.Statement, 0, 2)
-	if listing := s.listing(row, where, "", s.at, s.page.limit+1); s.page.limit > 0 {
-		statements = append(statements, listing)
-		counting.Needless = s.pageGivesCount
-	}
-	if s.wantsCount() {
-		statements = append(statements, counting)
-	}
+	statements := s.statements(row, where)
 	if err := row.Query.Err(); err != nil {
 		return err
 	}
@@ -81,6 +72,46 @@ func (s *search) oneType(ctx context.Context) error {
 		return errCursor
 	}
 	return err
+}
+
+// statements returns those that fill the page and count the matches.
+func (s *search) statements(row *expr.Row, where string) []store.Statement {
+	byWords := strings.TrimSpace(s.args.Query) != ""
+	switch {
+	case !s.wantsCount():
+		return []store.Statement{s.listing(row, where, "", s.at, s.page.limit+1)}
+	case byWords && s.page.limit > 0 && row.Type.RowID:
+		return s.scanThenList(row, where)
+	case byWords && s.page.limit > 0 && s.args.Cursor == "" && s.at.Skip == 0 && row.Query.Postgres():
+		s.count, s.countsAlong = 0, true
+		return []store.Statement{s.listing(row, where, "", s.at, s.page.limit+1)}
+	}
+	counting := countStatement(row, where, byWords, &s.count)
+	listing := s.listing(row, where, "", s.at, s.page.limit+1)
+	if s.page.limit == 0 {
+		return []store.Statement{counting}
+	}
+	counting.Needless = s.pageGivesCount
+	return []store.Statement{listing, counting}
+}
+
+// scanThenList looks for words in one pass over a SQLite table, on all cores,
+// and then reads only the rows that it found. If those are many, a page of them
+// is soon found again.
+func (s *search) scanThenList(row *expr.Row, where string) []store.Statement {
+	groups := row.Group()
+	scan := groups.Statement(groups.Count().SQL()+", "+groups.RowIDs(), where, "")
+	var found value.Value
+	among := expr.All(row.Alias+"."+model.RowID+" IN (SELECT value FROM json_each("+row.Query.Slot(0)+"))", row.Readable())
+	few, many := s.listing(row, among, "", s.at, s.page.limit+1), s.listing(row, where, "", s.at, s.page.limit+1)
+	scan.Row = func(cells []value.Value) error {
+		s.count, found = int(cells[0].Int), cells[1]
+		expr.FillSlots(few.Args, cells[1:])
+		return nil
+	}
+	few.Needless = func() bool { return found.IsNull() }
+	many.Needless = func() bool { return !found.IsNull() }
+	return []store.Statement{scan, few, many}
 }
 
 // pageGivesCount reports whether the page was the last, and its place is known.
@@ -120,9 +151,13 @@ func (s *search) listing(row *expr.Row, where, head string, at cursor, limit int
 	if unique {
 		columns = append(columns, order.Keys()...)
 	}
+	keys := len(columns)
+	if s.countsAlong {
+		columns = append(columns, "count(*) OVER ()")
+	}
 	switch {
 	case at.Keys == nil:
-	case len(at.Keys) != len(columns)-shown:
+	case len(at.Keys) != keys-shown:
 		q.Fail(errCursor)
 	default:
 		where, at.Skip = expr.All(where, order.After(at.Keys)), 0
@@ -130,7 +165,10 @@ func (s *search) listing(row *expr.Row, where, head string, at cursor, limit int
 	statement := q.Statement("SELECT " + strings.Join(columns, ", ") + fromWhere(row, where) + order.Clause() + limitClause(q, limit, at.Skip))
 	statement.Row = func(cells []value.Value) error {
 		if s.page.addObject(head, outputs, cells[:shown]) && head == "" {
-			s.last = append(s.last[:0], cells[shown:]...)
+			s.last = append(s.last[:0], cells[shown:keys]...)
+		}
+		if s.countsAlong {
+			s.count = int(cells[keys].Int)
 		}
 		return nil
 	}
@@ -150,11 +188,7 @@ func sorted(row *expr.Row, outputs projection, items []string) (*expr.Order, boo
 	order := row.Query.Order()
 	for _, item := range bounded(row.Query, "sort", items) {
 		e := parseItem(row, expr.ParseSort, "sort", item)
-		term, named := outputs.named(e, 1)
-		if !named {
-			term = row.Value(e)
-		}
-		order.By(term, e)
+		order.By(outputs[1:].sortTerm(row.Query, e, row.Value), e)
 	}
 	return order, order.ThenStable(row)
 }

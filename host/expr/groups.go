@@ -35,7 +35,7 @@ func (g *Groups) Key(e *Expression) Term {
 	q := g.row.Query
 	t := q.groupKey(g.row.Value(e))
 	scanned, by := t.sql, store.Key{}
-	key := Term{Type: t.Type, sql: g.nextColumn(), approximate: t.approximate, property: t.property}
+	key := Term{Type: t.Type, sql: g.nextColumn(), approximate: t.approximate, property: t.property, products: t.products}
 	switch b := t.bucket; {
 	case b == nil:
 	case q.postgres:
@@ -100,6 +100,11 @@ func (g *Groups) fold(f fold) Term {
 // Count returns the number of entities in a group.
 func (g *Groups) Count() Term {
 	return g.fold(fold{Fold: store.Fold{Op: store.CountRows}, result: Term{Type: integerType}})
+}
+
+// RowIDs returns, on SQLite, a group's rowids as a JSON array, or null if they are many.
+func (g *Groups) RowIDs() string {
+	return g.fold(fold{Fold: store.Fold{Op: store.Gather}, input: g.row.Alias + "." + model.RowID}).sql
 }
 
 // Statement selects columns from the groups of the rows that meet where. rest

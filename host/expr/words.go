@@ -2,6 +2,7 @@ package expr
 
 import (
 	"slices"
+	"strings"
 
 	"cellarer/host/model"
 	"cellarer/host/value"
@@ -39,27 +40,25 @@ func (r *Row) Matches(query string) string {
 	}
 	conditions := make([]string, len(words))
 	for i, word := range words {
-		hasWord, places := q.wordTest(word), make([]string, len(texts))
-		for j, text := range texts {
-			places[j] = hasWord(text)
-		}
-		conditions[i] = Any(places...)
+		conditions[i] = q.anyHasWord(texts, word)
 	}
 	return All(conditions...)
 }
 
-func (q *Query) wordTest(word string) func(text string) string {
-	if !q.postgres {
-		bound := q.Text(word)
-		return func(text string) string { return "cl_word(" + text + ", " + bound + ")" }
-	}
-	pattern, part := q.Text(value.WordPattern(word)), q.Text("%"+word+"%")
-	// The pattern is slow. Text that is all ASCII needs it only if the word is somewhere in it.
-	return func(text string) string {
-		return "CASE WHEN lower(" + text + ` COLLATE "C") LIKE ` + part + " OR octet_length(" + text + ") <> length(" + text + ") OR " + bytesAreLetters +
-			" THEN " + q.knowingCase(text) + " ~ " + pattern + " ELSE " + False + " END"
-	}
-}
+// textsInCall keeps a call within the arguments that SQLite allows.
+const textsInCall = 100
 
-// bytesAreLetters is true in a database whose encoding gives an accented letter one byte.
-const bytesAreLetters = "(SELECT getdatabaseencoding() <> 'UTF8')"
+func (q *Query) anyHasWord(texts []string, word string) string {
+	var places []string
+	if q.postgres {
+		pattern := q.Text(value.WordPattern(word))
+		for _, text := range texts {
+			places = append(places, "("+q.knowingCase(text)+" ~ "+pattern+")")
+		}
+		return Any(places...)
+	}
+	for some := range slices.Chunk(texts, textsInCall) {
+		places = append(places, "cl_has_word("+q.Text(word)+", "+strings.Join(some, ", ")+")")
+	}
+	return Any(places...)
+}

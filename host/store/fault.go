@@ -29,7 +29,8 @@ const (
 type Fault struct {
 	Cause   Cause
 	Message string
-	// Constraint and Columns name what was broken, as far as the engine says.
+	// Table, Constraint and Columns name what was broken, as far as the engine says.
+	Table      string
 	Constraint string
 	Columns    []string
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -23,6 +24,7 @@ type postgresSource struct {
 	readers *pgxpool.Pool
 	writers *pgxpool.Pool
 	bun     *bun.DB
+	schema  atomic.Int64
 }
 
 func openPostgres(ctx context.Context, location string, writable bool) (Source, error) {
@@ -103,6 +105,9 @@ func (s *postgresSource) Dialect() Dialect      { return Postgres }
 func (s *postgresSource) Bun() *bun.DB          { return s.bun }
 func (s *postgresSource) Epoch() (int64, error) { return 0, nil }
 
+// SchemaChanged drops the prepared statements, which would keep their arguments' old types.
+func (s *postgresSource) SchemaChanged() { s.schema.Add(1) }
+
 // Query sends the statements in one round trip, which makes them one transaction.
 func (s *postgresSource) Query(ctx context.Context, statements ...Statement) error {
 	conn, err := s.readers.Acquire(ctx)
@@ -110,7 +115,7 @@ func (s *postgresSource) Query(ctx context.Context, statements ...Statement) err
 		return postgresFailure(ctx, err)
 	}
 	defer conn.Release()
-	return sendBatch(ctx, conn.Conn().PgConn(), statements)
+	return s.sendBatch(ctx, conn.Conn().PgConn(), statements)
 }
 
 func (s *postgresSource) Write(ctx context.Context, write func(Tx) error) error {
@@ -131,7 +136,7 @@ func (s *postgresSource) WriteOnce(ctx context.Context, write func(Tx) error) er
 		return postgresFailure(ctx, err)
 	}
 	defer conn.Release() // it closes a connection that is still in a transaction
-	tx := &postgresTx{conn: conn.Conn().PgConn(), queued: []Statement{{SQL: "BEGIN ISOLATION LEVEL READ COMMITTED"}}}
+	tx := &postgresTx{source: s, conn: conn.Conn().PgConn(), queued: []Statement{{SQL: "BEGIN ISOLATION LEVEL READ COMMITTED"}}}
 	if err = write(tx); err == nil {
 		err = tx.Query(ctx, Statement{SQL: "COMMIT"})
 	}
@@ -153,6 +158,7 @@ func (s *postgresSource) Close() (err error) {
 }
 
 type postgresTx struct {
+	source *postgresSource
 	conn   *pgconn.PgConn
 	queued []Statement
 }
@@ -161,7 +167,7 @@ func (tx *postgresTx) Later(statements ...Statement) { tx.queued = append(tx.que
 
 func (tx *postgresTx) Query(ctx context.Context, statements ...Statement) error {
 	statements, tx.queued = append(tx.queued, statements...), nil
-	return sendBatch(ctx, tx.conn, statements)
+	return tx.source.sendBatch(ctx, tx.conn, statements)
 }
 
 func (tx *postgresTx) Verify(ctx context.Context) error {

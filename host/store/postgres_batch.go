@@ -15,34 +15,39 @@ import (
 
 // postgresStatements are the prepared statements of one connection.
 type postgresStatements struct {
-	names *simplelru.LRU[string, string]
+	kept  *simplelru.LRU[string, *pgconn.StatementDescription]
 	count int
+	// schema is the source's count of schema changes when they were prepared.
+	schema int64
 	// stale are prepared on the server, and wait to be dropped there.
 	stale []string
 }
 
-func statementsOf(conn *pgconn.PgConn) *postgresStatements {
+func statementsOf(conn *pgconn.PgConn, schema int64) *postgresStatements {
 	const key = "cellarer"
 	p, ok := conn.CustomData()[key].(*postgresStatements)
 	if !ok {
 		p = &postgresStatements{}
-		p.names, _ = simplelru.NewLRU(preparedStatements, func(_, name string) { p.stale = append(p.stale, name) })
+		p.kept, _ = simplelru.NewLRU(preparedStatements, func(_ string, s *pgconn.StatementDescription) { p.stale = append(p.stale, s.Name) })
 		conn.CustomData()[key] = p
+	}
+	if p.schema != schema {
+		p.schema = schema
+		p.kept.Purge()
 	}
 	return p
 }
 
-func (p *postgresStatements) prepare(ctx context.Context, conn *pgconn.PgConn, sql string) (string, error) {
-	if name, ok := p.names.Get(sql); ok {
-		return name, nil
+func (p *postgresStatements) prepare(ctx context.Context, conn *pgconn.PgConn, sql string) (*pgconn.StatementDescription, error) {
+	if described, ok := p.kept.Get(sql); ok {
+		return described, nil
 	}
 	p.count++
-	name := "cellarer_" + strconv.Itoa(p.count)
-	if _, err := conn.Prepare(ctx, name, sql, nil); err != nil {
-		return "", err
+	described, err := conn.Prepare(ctx, "cellarer_"+strconv.Itoa(p.count), sql, nil)
+	if err == nil {
+		p.kept.Add(sql, described)
 	}
-	p.names.Add(sql, name)
-	return name, nil
+	return described, err
 }
 
 func (p *postgresStatements) dropStale(ctx context.Context, conn *pgconn.PgConn) error {
@@ -54,18 +59,18 @@ func (p *postgresStatements) dropStale(ctx context.Context, conn *pgconn.PgConn)
 	return nil
 }
 
-func sendBatch(ctx context.Context, conn *pgconn.PgConn, statements []Statement) error {
-	prepared := statementsOf(conn)
+func (s *postgresSource) sendBatch(ctx context.Context, conn *pgconn.PgConn, statements []Statement) error {
+	prepared := statementsOf(conn, s.schema.Load())
 	if err := prepared.dropStale(ctx, conn); err != nil {
 		return postgresFailure(ctx, err)
 	}
 	var batch pgconn.Batch
-	for _, s := range statements {
-		name, err := prepared.prepare(ctx, conn, s.SQL)
+	for _, statement := range statements {
+		described, err := prepared.prepare(ctx, conn, statement.SQL)
 		if err != nil {
 			return postgresFailure(ctx, err)
 		}
-		batch.ExecPrepared(name, spellArguments(s.Args), nil, nil)
+		batch.ExecStatement(described, spellArguments(statement.Args), nil, nil)
 	}
 	results := conn.ExecBatch(ctx, &batch)
 	defer func() { _ = results.Close() }() // what it would report has been returned
@@ -91,11 +96,11 @@ func sendBatch(ctx context.Context, conn *pgconn.PgConn, statements []Statement)
 	return nil
 }
 
-// failure forgets all statements if one has turned out not to fit the schema any more.
+// failure forgets all statements if one may not fit the schema any more.
 func (p *postgresStatements) failure(ctx context.Context, err error) error {
 	err = postgresFailure(ctx, err)
-	if fault, ok := errors.AsType[*Fault](err); ok && fault.Cause == CauseSchema {
-		p.names.Purge()
+	if fault, ok := errors.AsType[*Fault](err); ok && (fault.Cause == CauseSchema || fault.Cause == CauseValue) {
+		p.kept.Purge()
 	}
 	return err
 }
@@ -145,6 +150,8 @@ func spellArguments(args []value.Value) [][]byte {
 		case value.ClassNull:
 		case value.ClassBlob:
 			spelled[i] = hex.AppendEncode([]byte(`\x`), []byte(arg.Text))
+		case value.ClassReal: // it keeps the sign of a zero
+			spelled[i] = strconv.AppendFloat(nil, arg.Real, 'f', -1, 64)
 		default:
 			spelled[i] = append([]byte{}, arg.String()...)
 		}

@@ -43,7 +43,7 @@ func postgresFailure(ctx context.Context, err error) error {
 	if !ok {
 		cause = postgresCauses[refusal.Code[:2]]
 	}
-	return &Fault{Cause: cause, Message: refusal.Message, Constraint: refusal.ConstraintName, Columns: brokenColumns(refusal)}
+	return &Fault{Cause: cause, Message: refusal.Message, Table: refusal.TableName, Constraint: refusal.ConstraintName, Columns: brokenColumns(refusal)}
 }
 
 // brokenColumns reads details such as `Key (a, "b c")=(1, 2) already exists.`

@@ -73,6 +73,8 @@ type Source interface {
 	// Epoch looks at a SQLite file, and rises if it may have been replaced by
 	// another. Later queries then read the new one.
 	Epoch() (int64, error)
+	// SchemaChanged tells the source that its tables are no longer as they were.
+	SchemaChanged()
 	// Bun reaches the same database, for migrations and state. It is nil
 	// unless the source is writable.
 	Bun() *bun.DB

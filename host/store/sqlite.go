@@ -10,6 +10,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -22,8 +23,8 @@ import (
 const (
 	// lockWait is how long a statement waits for another program's lock.
 	lockWait = 5 * time.Second
-	// idleLife is how long unused connections stay open, in both engines.
-	idleLife = 30 * time.Second
+	// idleLife is how long unused connections stay open at least, in both engines.
+	idleLife = 15 * time.Second
 )
 
 // connections is how many statements a source runs at once. It is well above
@@ -39,16 +40,17 @@ type sqliteSource struct {
 	epoch    atomic.Int64
 	writer   sqliteWriter
 
-	mu      sync.Mutex
-	file    fs.FileInfo
-	idle    []*sqliteConn
-	sweeper *time.Timer
-	closed  bool
+	mu               sync.Mutex
+	file             fs.FileInfo
+	idle             []*sqliteConn
+	sweeper          *time.Timer
+	untouched        int
+	sweeping, closed bool
 }
 
 func openSQLite(ctx context.Context, path string, writable bool) (Source, error) {
 	s := &sqliteSource{path: path, writable: writable, slots: make(chan struct{}, connections())}
-	s.sweeper = time.AfterFunc(idleLife, s.closeIdle)
+	s.sweeper = time.AfterFunc(idleLife, s.sweep)
 	err := s.Query(ctx, Statement{SQL: "SELECT count(*) FROM sqlite_schema"})
 	if err == nil && writable {
 		err = s.openForWriting(ctx)
@@ -76,6 +78,9 @@ func (s *sqliteSource) openForWriting(ctx context.Context) error {
 
 func (s *sqliteSource) Dialect() Dialect { return SQLite }
 func (s *sqliteSource) Bun() *bun.DB     { return s.bun }
+
+// SchemaChanged has nothing to do: SQLite prepares its statements again by itself.
+func (*sqliteSource) SchemaChanged() {}
 
 func (s *sqliteSource) Query(ctx context.Context, statements ...Statement) error {
 	select {
@@ -206,6 +211,7 @@ func (s *sqliteSource) takeIdle() *sqliteConn {
 	}
 	c := s.idle[len(s.idle)-1]
 	s.idle = s.idle[:len(s.idle)-1]
+	s.untouched = min(s.untouched, len(s.idle))
 	return c
 }
 
@@ -216,22 +222,36 @@ func (s *sqliteSource) keep(c *sqliteConn) {
 		c.close()
 		return
 	}
-	s.idle = append(s.idle, c)
-	s.sweeper.Reset(idleLife)
+	if s.idle = append(s.idle, c); !s.sweeping {
+		s.sweeping = true
+		s.sweeper.Reset(idleLife)
+	}
 }
 
-func (s *sqliteSource) closeIdle() {
-	for c := s.takeIdle(); c != nil; c = s.takeIdle() {
+// sweep closes the connections that nobody has taken since it last ran, which lie at the bottom of the stack.
+func (s *sqliteSource) sweep() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.closeIdle(s.untouched)
+	if s.sweeping = len(s.idle) > 0; s.sweeping {
+		s.sweeper.Reset(idleLife)
+	}
+}
+
+func (s *sqliteSource) closeIdle(count int) {
+	for _, c := range s.idle[:count] {
 		c.close()
 	}
+	s.idle = slices.Delete(s.idle, 0, count)
+	s.untouched = len(s.idle)
 }
 
 func (s *sqliteSource) Close() error {
 	s.mu.Lock()
 	s.closed = true
+	s.closeIdle(len(s.idle))
 	s.mu.Unlock()
 	s.sweeper.Stop()
-	s.closeIdle()
 	s.writer.close()
 	if s.bun == nil {
 		return nil

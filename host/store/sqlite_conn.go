@@ -63,6 +63,7 @@ func dialSQLite(path string, writable bool) (*sqliteConn, error) {
 	sqlite3.Xsqlite3_progress_handler(c.tls, c.db, opsBetweenChecks, cFunction(checkDeadline), c.db)
 	c.keepPlans()
 	c.defineFunctions()
+	c.defineHasWord()
 	return c, nil
 }
 
@@ -205,17 +206,20 @@ func borrow(tls *libc.TLS, cell uintptr) value.Value {
 	case sqlite3.SQLITE_FLOAT:
 		return value.Real(sqlite3.Xsqlite3_value_double(tls, cell))
 	case sqlite3.SQLITE_TEXT:
-		// Asking for the length first turns UTF-16 into UTF-8. Asking for a blob
-		// then spares the copy that adds a terminator to text.
-		size := sqlite3.Xsqlite3_value_bytes(tls, cell)
-		if sqlite3.Xsqlite3_value_encoding(tls, cell) != sqlite3.SQLITE_UTF8 {
-			return value.Text(cString(sqlite3.Xsqlite3_value_text(tls, cell), size))
-		}
-		return value.Text(cString(sqlite3.Xsqlite3_value_blob(tls, cell), size))
+		return value.Text(borrowText(tls, cell))
 	case sqlite3.SQLITE_BLOB:
 		return value.Blob(cString(sqlite3.Xsqlite3_value_blob(tls, cell), sqlite3.Xsqlite3_value_bytes(tls, cell)))
 	}
 	return value.Value{}
+}
+
+func borrowText(tls *libc.TLS, cell uintptr) string {
+	// Asking for a blob spares the copy that would add a terminator to the text.
+	read := sqlite3.Xsqlite3_value_blob
+	if sqlite3.Xsqlite3_value_encoding(tls, cell) != sqlite3.SQLITE_UTF8 {
+		read = sqlite3.Xsqlite3_value_text
+	}
+	return cString(read(tls, cell), sqlite3.Xsqlite3_value_bytes(tls, cell))
 }
 
 func cString(bytes uintptr, size int32) string {

@@ -57,8 +57,8 @@ func constraintFault(code int32, message string) *Fault {
 		return fault
 	}
 	for qualified := range strings.SplitSeq(subject, ", ") {
-		if _, column, ok := strings.Cut(qualified, "."); ok {
-			fault.Columns = append(fault.Columns, column)
+		if table, column, ok := strings.Cut(qualified, "."); ok {
+			fault.Table, fault.Columns = table, append(fault.Columns, column)
 		}
 	}
 	return fault

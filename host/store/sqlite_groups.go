@@ -1,68 +1,11 @@
 package store
 
 import (
-	"fmt"
-	"strings"
+	"encoding/json"
 
 	"cellarer/host/value"
 	"cellarer/sdk/abi"
 )
-
-// MostGroups bounds the groups and distinct values that one grouping holds in memory.
-const MostGroups = 2_000_000
-
-// Grouping is a GROUP BY that is worked out in a hash table. SQLite's own sorts
-// every row first, which takes several times as long.
-type Grouping struct {
-	// Scan gives the keys, and then the input of each fold that takes one. It
-	// ends in a WHERE clause, to which a condition can be added with AND.
-	Scan  string
-	Args  []value.Value
-	Keys  []Key
-	Folds []Fold
-	// Table, if it is set, is the rowid table that Scan reads under the name
-	// Alias. A long scan is then shared out by ranges of its rows.
-	Table, Alias string
-}
-
-// Key says how a scanned column becomes a group's key.
-type Key struct {
-	// ByPeriod groups a column of times, as they are stored, by Period.
-	ByPeriod bool
-	Period   value.Period
-	// OwnZone takes a time's day in the zone that it was stored with, not in UTC.
-	OwnZone bool
-}
-
-// Fold is an aggregate.
-type Fold struct {
-	Op    FoldOp
-	Scale int
-}
-
-// FoldOp is the kind of an aggregate.
-type FoldOp uint8
-
-// The aggregates. CountRows alone takes no input.
-const (
-	CountRows FoldOp = iota
-	Count
-	CountDistinct
-	Sum
-	Min
-	Max
-)
-
-// Subquery returns a subquery over the groups, whose columns c0, c1… are the keys
-// and then the aggregates.
-func (g *Grouping) Subquery() string {
-	columns := make([]string, len(g.Keys)+len(g.Folds))
-	for i := range columns {
-		columns[i] = fmt.Sprintf("cl_cell(i, %d) AS c%d", i, i)
-	}
-	return "(WITH RECURSIVE n(i) AS (SELECT 0 WHERE cl_groups() > 0 UNION ALL SELECT i + 1 FROM n WHERE i + 1 < cl_groups()) SELECT " +
-		strings.Join(columns, ", ") + " FROM n)"
-}
 
 // groups holds the groups of a scan, or of a part of it.
 type groups struct {
@@ -77,8 +20,7 @@ type groups struct {
 	key     []byte
 	last    int
 	lastKey []byte
-	// periods remembers, for each key, the period of the days seen.
-	periods []map[int64]value.Value
+	periods []periodMemo
 }
 
 type foldState struct {
@@ -86,13 +28,22 @@ type foldState struct {
 	sum      value.Sum
 	extreme  value.Value
 	distinct map[string]struct{}
+	gathered []int64
+}
+
+// periodMemo remembers the periods of the days seen. Rows tend to lie in the
+// order of their dates, so it also keeps the last stored text and its period.
+type periodMemo struct {
+	days     map[int64]value.Value
+	lastText []byte
+	last     value.Value
 }
 
 var errTooManyGroups = abi.Errorf(abi.CodeLimit, "there are more than %d groups and distinct values", MostGroups).
 	WithHint("narrow the filter, or group more coarsely")
 
 func newGroups(g *Grouping) *groups {
-	made := &groups{Grouping: g, index: map[string]int{}, periods: make([]map[int64]value.Value, len(g.Keys))}
+	made := &groups{Grouping: g, index: map[string]int{}, periods: make([]periodMemo, len(g.Keys))}
 	if len(g.Keys) == 0 {
 		made.find(nil) // a total has its one row even if nothing matched
 	}
@@ -103,7 +54,7 @@ func newGroups(g *Grouping) *groups {
 func (g *groups) add(row []value.Value) error {
 	for i, key := range g.Keys {
 		if key.ByPeriod {
-			row[i] = g.period(i, row[i])
+			row[i] = g.periods[i].of(key, &row[i])
 		}
 	}
 	states, inputs := g.find(row[:len(g.Keys)]), row[len(g.Keys):]
@@ -124,22 +75,28 @@ func (g *groups) add(row []value.Value) error {
 	return nil
 }
 
-func (g *groups) period(key int, stored value.Value) value.Value {
+func (m *periodMemo) of(key Key, stored *value.Value) value.Value {
+	if stored.Class == value.ClassText && stored.Text == string(m.lastText) {
+		return m.last
+	}
 	moment, ok := stored.Moment()
 	if !ok {
 		return null
 	}
 	day := value.StartOfDay(moment.Micros)
-	if g.Keys[key].OwnZone {
+	if key.OwnZone {
 		day = moment.Date()
 	}
-	period, known := g.periods[key][day]
+	period, known := m.days[day]
 	if !known {
-		if g.periods[key] == nil {
-			g.periods[key] = map[int64]value.Value{}
+		if m.days == nil {
+			m.days = map[int64]value.Value{}
 		}
-		period = g.Keys[key].Period.Of(day)
-		g.periods[key][day] = period
+		period = key.Period.Of(day)
+		m.days[day] = period
+	}
+	if stored.Class == value.ClassText {
+		m.lastText, m.last = append(m.lastText[:0], stored.Text...), period
 	}
 	return period
 }
@@ -152,6 +109,10 @@ func (g *groups) fold(fold Fold, state *foldState, input *value.Value) {
 		g.key = input.AppendKey(g.key[:0])
 		if _, seen := state.distinct[string(g.key)]; !seen {
 			g.remember(state, string(g.key))
+		}
+	case Gather:
+		if state.count++; state.count <= mostGathered {
+			state.gathered = append(state.gathered, input.Int)
 		}
 	case Sum:
 		state.sum.Add(*input, fold.Scale)
@@ -201,7 +162,7 @@ func (g *groups) merge(other *groups) error {
 		states := g.find(other.keys[group*len(g.Keys):][:len(g.Keys)])
 		for i, fold := range g.Folds {
 			state, part := &states[i], &other.states[group*len(g.Folds)+i]
-			state.count += part.count
+			state.count, state.gathered = state.count+part.count, append(state.gathered, part.gathered...)
 			state.sum.Merge(&part.sum, fold.Scale)
 			for distinct := range part.distinct {
 				g.remember(state, distinct)
@@ -230,6 +191,9 @@ func (g *groups) cell(group, column int) value.Value {
 		return value.Integer(int64(len(state.distinct)))
 	case Sum:
 		return state.sum.Total(fold.Scale)
+	case Gather:
+		list, _ := json.Marshal(append([]int64{}, state.gathered...)) // integers always encode
+		return when(state.count <= mostGathered, value.Text(string(list)))
 	}
 	return state.extreme
 }

@@ -1,6 +1,8 @@
 package value
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"strings"
 	"sync"
 	"unicode"
@@ -49,7 +51,12 @@ func fold(r rune) rune {
 
 func isAccent(r rune) bool { return r >= 0x300 && r <= 0x36f }
 
-func inWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) }
+func inWord(r rune) bool {
+	if r < utf8.RuneSelf {
+		return uint32((r|0x20)-'a') < 26 || uint32(r-'0') < 10
+	}
+	return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
+}
 
 // Words returns the words of text, in lower case and without accents.
 func Words(text string) []string {
@@ -67,9 +74,11 @@ func Words(text string) []string {
 // HasWord reports whether a word of text begins with prefix, one of [Words].
 // It does not allocate, because a scan calls it for every row.
 func HasWord(text, prefix string) bool {
-	first, _ := utf8.DecodeRuneInString(prefix)
+	if found, certain := hasPlainWord(text, prefix); certain {
+		return found
+	}
 	for i := 0; i < len(text); i++ {
-		if c := text[i]; c < utf8.RuneSelf && rune(c|0x20) != first || !utf8.RuneStart(c) {
+		if !utf8.RuneStart(text[i]) {
 			continue
 		}
 		if before, _ := utf8.DecodeLastRuneInString(text[:i]); !inWord(before) && beginsWith(text[i:], prefix) {
@@ -77,6 +86,32 @@ func HasWord(text, prefix string) bool {
 		}
 	}
 	return false
+}
+
+// hasPlainWord looks only where the prefix's first letter stands, which is enough in ASCII text.
+func hasPlainWord(text, prefix string) (found, certain bool) {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	begins := func(i int) bool {
+		return text[i]|0x20 == prefix[0] && (i == 0 || text[i-1] < utf8.RuneSelf && !inWord(rune(text[i-1]))) && beginsWith(text[i:], prefix)
+	}
+	var seen uint64
+	i := 0
+	for ; i+8 <= len(text); i += 8 { // eight bytes at a time
+		chunk := binary.LittleEndian.Uint64([]byte(text[i : i+8]))
+		seen |= chunk
+		others := (chunk | 0x20*ones) ^ uint64(prefix[0])*ones
+		for hits := (others - ones) &^ others & highs; hits != 0; hits &= hits - 1 {
+			if begins(i + bits.TrailingZeros64(hits)/8) {
+				return true, true
+			}
+		}
+	}
+	for ; i < len(text); i++ {
+		if seen |= uint64(text[i]); begins(i) {
+			return true, true
+		}
+	}
+	return false, seen&highs == 0
 }
 
 func beginsWith(text, prefix string) bool {

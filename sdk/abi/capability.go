@@ -16,7 +16,7 @@ const (
 	KV          Capability = "kv"
 )
 
-// AllTypes, in the list of a data capability, stands for every entity type.
+// AllTypes stands for every entity type, in the list of a data capability.
 const AllTypes = "*"
 
 // Capabilities maps each capability that is held to the things it is held for.

@@ -1,0 +1,40 @@
+version: "3"
+
+tasks:
+  demo:
+    desc: Serve the sample company
+    cmd: go run ./cmd/cellarer demo
+
+  test:
+    desc: Run the tests; those that need PostgreSQL or another program skip without it
+    cmd: go test ./...
+
+  lint:
+    desc: Vet and lint all code
+    cmds:
+      - go vet ./...
+      - golangci-lint run ./...
+
+  ci:
+    desc: Install what the full suite needs, and run every check
+    cmd: bash .ci/run
+
+  generate:
+    desc: Rebuild the built-in modules and the reference pages from their source
+    cmds:
+      - go generate ./plugins
+      - go test ./cmd/cellarer -run Reference -update
+
+  bench:
+    desc: Measure beside MCP Toolbox and DBHub; needs Node 22 and $CELLARER_TEST_POSTGRES
+    cmd: go run ./cmd/bench {{.CLI_ARGS}}
+
+  bench:knowledge:
+    desc: Measure the knowledge index beside bleve as it comes and SQLite FTS5
+    cmd: go run ./cmd/bench knowledge {{.CLI_ARGS}}
+
+  bench:sandbox:
+    desc: Measure the sandbox, alone and beside the Extism Go SDK
+    cmds:
+      - go test -p 1 -run '^$' -bench . ./host/sandbox ./sdk ./plugins/javascript
+      - go run -C cmd/bench/extism .
