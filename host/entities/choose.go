@@ -52,7 +52,7 @@ func (w *writer) choose(ctx context.Context, t *model.EntityType, c choice, acti
 
 func (w *writer) chooseByID(ctx context.Context, t *model.EntityType, c choice, action rights.Actions, guard expr.Guard, extra func(*expr.Row) []string) ([]*found, error) {
 	var chosen []*found
-	seen := map[string]bool{}
+	seen, held := map[string]bool{}, 0
 	for _, id := range c.ids {
 		id, err := w.realID(ctx, t, id)
 		if err != nil {
@@ -76,6 +76,9 @@ func (w *writer) chooseByID(ctx context.Context, t *model.EntityType, c choice, 
 			return nil, conflict("read it again with get_entity, and use its new _version", "%s %v has changed since it was read", t.Name, id)
 		case !seen[matches[0].entity]:
 			seen[matches[0].entity], chosen = true, append(chosen, matches[0])
+			if held += matches[0].image.size(); held > MaxHeld {
+				return nil, errTooLarge
+			}
 		}
 	}
 	return chosen, nil

@@ -70,6 +70,14 @@ func (im image) values() []value.Value {
 	return values
 }
 
+// size counts the bytes of texts and binary values.
+func (im image) size() (size int) {
+	for _, f := range im {
+		size += len(f.value.Text)
+	}
+	return size
+}
+
 // differing returns the properties of im whose values other does not have.
 func (im image) differing(other image) (properties []*model.Property) {
 	for _, f := range im {

@@ -87,13 +87,11 @@ var errTooLarge = abi.Errorf(abi.CodeLimit, "the entities to change hold more th
 func collect(selection store.Statement, t *model.EntityType, into *[]*found) store.Statement {
 	held := 0
 	selection.Row = func(cells []value.Value) error {
-		for _, cell := range cells {
-			held += len(cell.Text)
-		}
-		if held > MaxHeld {
+		f := readFound(t, cells)
+		if held += f.image.size(); held > MaxHeld {
 			return errTooLarge
 		}
-		*into = append(*into, readFound(t, cells))
+		*into = append(*into, f)
 		return nil
 	}
 	return selection

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"cellarer/host/model"
@@ -89,6 +88,12 @@ func (s *session) refusal(t *model.EntityType, err error) error {
 	if s.Caller.Admin || t != nil && len(s.Properties(t)) == len(t.Properties) {
 		detail = ": " + cmp.Or(fault.Constraint, fault.Message)
 	}
+	if t != nil && fault.Cause != store.CauseReference && !strings.HasSuffix(t.Table, store.Quote(fault.Table)) && s.Model.Type(fault.Table, nil) != nil {
+		if !s.Caller.Admin {
+			detail = ""
+		}
+		return invalid("", "a trigger of the database failed on another table%s", detail)
+	}
 	switch fault.Cause {
 	case store.CauseNotNull:
 		return invalid("give it a value", "%s is required", s.spell(t, fault.Columns))
@@ -122,16 +127,5 @@ func (w *writer) lateRefusal(err error) error {
 	if w.untraced && w.referred != nil {
 		return asConflict(w.referred)
 	}
-	var culprit *model.EntityType
-	for key := range w.plans {
-		lacks := func(name string) bool { return key.t.Property(name, nil) == nil }
-		if key.t == culprit || len(fault.Columns) == 0 || slices.ContainsFunc(fault.Columns, lacks) {
-			continue
-		}
-		if culprit != nil {
-			return w.refusal(nil, err)
-		}
-		culprit = key.t
-	}
-	return w.refusal(culprit, err)
+	return w.refusal(w.Model.Type(fault.Table, w.view.Sees), err)
 }

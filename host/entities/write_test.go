@@ -229,6 +229,9 @@ func TestWriteWithTriggers(t *testing.T) {
 			undoOf("second", ""),
 			undoOf("made", `"deleted":1`),
 		)
+		storetest.Exec(t, d.location, "UPDATE clock SET ticks = 0; INSERT INTO clock VALUES (2, 1); INSERT INTO item (id) VALUES (1)", deskPick(engine,
+			"CREATE TRIGGER clash BEFORE UPDATE ON item BEGIN UPDATE clock SET id = 1; END", "ALTER TABLE clock ADD CONSTRAINT early CHECK (ticks < 2)"))
+		d.play(deskStep{user: "bob", args: set("a", "x"), want: "invalid: changes[0]: a trigger of the database failed on another table"})
 	})
 }
 

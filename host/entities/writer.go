@@ -116,6 +116,10 @@ func (s *session) transact(ctx context.Context, opts options, work func(*writer)
 	w := &writer{session: s}
 	err := transact(ctx, func(tx store.Tx) error {
 		*w = writer{session: s, options: opts, tx: tx, queue: s.snapshot.Guard(), result: &abi.Written{IDs: map[string]any{}, DryRun: opts.dryRun}}
+		if opts.bulk && s.Model.Dialect == store.Postgres {
+			// A plan that is made while a table is small is kept while it grows.
+			w.queue = append(w.queue, store.Statement{SQL: "SET LOCAL enable_seqscan = off"})
+		}
 		return w.run(ctx, work)
 	})
 	if err == nil || errors.Is(err, errDryRun) {
