@@ -56,3 +56,13 @@ func TestExpressionsOnValuesNotOfTheirType(t *testing.T) {
 	}
 	source.expectExpression("t", "avg(n)", "4", true)
 }
+
+func TestNumbersAsTimes(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, engine storetest.Engine) {
+		source := openExpressionSource(t, engine, `CREATE TABLE t (id integer PRIMARY KEY, compact integer, julian numeric, seconds bigint, millis bigint, micros bigint);
+			INSERT INTO t VALUES (1, 20210131, 2459245.5, 1612051200, 1612051200000, 1612051200000000)`)
+		for _, number := range []string{"compact", "julian", "seconds", "millis", "micros", "millis / 1000"} {
+			source.expectExpression("t", "datetime("+number+")", `"2021-01-31T00:00:00"`, false)
+		}
+	})
+}

@@ -31,6 +31,10 @@ var extremeCells = []struct {
 	{"single", []string{"3.4e38", "'NaN'", "'-Infinity'", "1e-45"}},
 	{"label", []string{"'a'", "'1'", "'2021-01-01'"}},
 	{"code", []string{"'a'", "'B'"}},
+	{"tags", []string{"'{}'", "'{1,NULL}'", "'{{1,2},{3,4}}'"}},
+	{"mood", []string{"'sad'", "'1'"}},
+	{"cash", []string{"'92233720368547758.07'", "'-1'"}},
+	{"bytes", []string{"''", `'\xff00'`}},
 }
 
 // extremeSource has the generator's columns, and more. On SQLite every column also holds what the others do.
@@ -39,9 +43,11 @@ func extremeSource(t *testing.T, engine storetest.Engine) *expressionSource {
 	scripts := []string{plainSchema, "ALTER TABLE item ADD doc json; ALTER TABLE item ADD small smallint; ALTER TABLE item ADD single real"}
 	var anywhere []string
 	if engine == storetest.Postgres {
-		scripts = append(scripts, `ALTER TABLE item ADD label text COLLATE "POSIX"; ALTER TABLE item ADD code text COLLATE "C"`)
+		scripts = append(scripts, `ALTER TABLE item ADD label text COLLATE "POSIX"; ALTER TABLE item ADD code text COLLATE "C"`,
+			"CREATE TYPE mood AS ENUM ('sad', '1'); ALTER TABLE item ADD tags integer[], ADD mood mood, ADD cash money, ADD bytes bytea")
 	} else {
-		scripts = append(scripts, "ALTER TABLE item ADD label COLLATE NOCASE; ALTER TABLE item ADD code blob")
+		scripts = append(scripts, "ALTER TABLE item ADD label COLLATE NOCASE; ALTER TABLE item ADD code uuid",
+			"ALTER TABLE item ADD tags string; ALTER TABLE item ADD mood enum; ALTER TABLE item ADD cash money; ALTER TABLE item ADD bytes blob")
 		anywhere = []string{"9e999", "-9e999", "x''", "x'ff00cc'", "CAST(x'c328' AS text)", "'a' || char(0)", "-9223372036854775808", "0.5", "'{'"}
 	}
 	for row := range 40 {

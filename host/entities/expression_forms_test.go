@@ -14,11 +14,10 @@ func (g plainGenerator) number() plainTerm { return g.term(plainPick(g, plainDec
 
 func (g plainGenerator) time() plainTerm { return g.term(plainPick(g, plainStamps, plainDates)) }
 
-// alike returns a kind that can be compared with another.
-func (g plainGenerator) alike(kind plainKind) plainKind {
-	others := [plainKinds]plainKind{plainBooleans, plainDecimals, plainIntegers, plainTexts, plainStamps, plainDates}
-	return plainPick(g, kind, others[kind])
-}
+// plainAlike has, for each kind, the other that it can be compared with.
+var plainAlike = [plainKinds]plainKind{plainBooleans, plainDecimals, plainIntegers, plainTexts, plainStamps, plainDates}
+
+func (g plainGenerator) alike(kind plainKind) plainKind { return plainPick(g, kind, plainAlike[kind]) }
 
 func (g plainGenerator) side(kind plainKind) plainTerm {
 	return plainPick(g, g.literal, g.term)(g.alike(kind))

@@ -31,6 +31,31 @@ func TestExpressionsAgreeWithTheReference(t *testing.T) {
 	})
 }
 
+// Comparisons with a literal are the commonest filters and have the most special cases, so none is left to chance.
+func TestEveryComparisonWithALiteral(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, engine storetest.Engine) {
+		items, script := plainItems(engine)
+		source := openExpressionSource(t, engine, plainSchema, script)
+		check := func(column, operator string, literal plainTerm) {
+			filter := column + " " + operator + " " + literal.source
+			want := plainTerm{value: func(items ...*plainItem) any { return plainCompare(operator, items[0].values[column], literal.value()) }}.keep(items)
+			got, err := source.read(abi.Search{Type: "item", Filter: filter, Props: []string{"id"}, Limit: new(100), Count: new(false)})
+			if err != nil || !slices.EqualFunc(got.Entities, want, func(e map[string]any, item *plainItem) bool { return plainShows(e["id"], plainInt(item.id)) }) {
+				t.Errorf("%s gave %v, %v; want %d entities", filter, got.Entities, err, len(want))
+			}
+		}
+		for _, column := range plainColumns {
+			for _, kind := range slices.Compact([]plainKind{column.kind, plainAlike[column.kind]}) {
+				for _, sample := range plainSamples[kind] {
+					for _, operator := range []string{"=", "!=", "<", "<=", ">", ">="} {
+						check(column.name, operator, plainConstant(kind.literal(sample), kind.parse(sample)))
+					}
+				}
+			}
+		}
+	})
+}
+
 func plainSkipBeyond(t *rapid.T) {
 	switch raised := recover(); raised.(type) {
 	case nil:

@@ -1,6 +1,8 @@
 package expr
 
 import (
+	"fmt"
+
 	"cellarer/host/model"
 	"cellarer/host/value"
 )
@@ -26,14 +28,34 @@ func (q *Query) asTime(t Term) Term {
 		}
 		return q.constant(dateType, value.Integer(moment.Micros))
 	case t.isNumber() && q.postgres:
-		return Term{Type: dateTimeType, sql: "to_timestamp(round(" + inside(q.exact(t), "-62135596801", "1e11") + ", 6))::timestamp"}
+		return Term{Type: dateTimeType, sql: q.numberAsTime(t)}
 	case !t.isLoose() && !t.isNumber():
 		return q.invalid("", "%s is not a date", t.describe())
 	case !q.postgres:
 		return Term{Type: dateTimeType, sql: "cl_time(" + t.sql + ")"}
 	}
-	yearFirst := `regexp_replace(regexp_replace(trim(` + q.inOrder(t) + `), '^([0-9]{1,2})\. ?([0-9]{1,2})\. ?([0-9]{4})', '\3-\2-\1'), '^([0-9]{4})[/.]([0-9]{1,2})[/.]', '\1-\2-')`
-	return Term{Type: dateTimeType, sql: "substring(" + yearFirst + " from '^" + postgresDate + "$')::timestamptz::timestamp"}
+	return Term{Type: dateTimeType, sql: yearFirstAsTime(`regexp_replace(regexp_replace(trim(` + q.inOrder(t) +
+		`), '^([0-9]{1,2})\. ?([0-9]{1,2})\. ?([0-9]{4})', '\3-\2-\1'), '^([0-9]{4})[/.]([0-9]{1,2})[/.]', '\1-\2-')`)}
+}
+
+func yearFirstAsTime(sql string) string {
+	return "substring(" + sql + " from '^" + postgresDate + "$')::timestamptz::timestamp"
+}
+
+// numberAsTime reads a property on PostgreSQL as [value.Value.Moment] does. That
+// names it many times, so a computed number, which may be large SQL, is Unix seconds.
+func (q *Query) numberAsTime(t Term) string {
+	unix := func(seconds string) string {
+		return "to_timestamp(round(" + inside(seconds, "-62135596801", "253402300800") + ", 6))::timestamp"
+	}
+	x := q.exact(t)
+	if t.stored == "" {
+		return unix(x)
+	}
+	compact := yearFirstAsTime(`regexp_replace(trim_scale(` + x + `)::text, '^((?:19|2[0-9])[0-9]{2})([0-9]{2})([0-9]{2})$', '\1-\2-\3')`)
+	bySize := fmt.Sprintf("CASE WHEN %[1]s BETWEEN 1721425.5 AND 5373483.5 THEN round((%[1]s - 2440587.5) * 86400, 3) "+
+		"WHEN abs(%[1]s) < 1e11 THEN %[1]s WHEN abs(%[1]s) < 1e14 THEN %[1]s * 1e-3 ELSE %[1]s * 1e-6 END", x)
+	return "coalesce(" + compact + ", " + unix(bySize) + ")"
 }
 
 // inCalendar is null where a time is outside the years 1 to 9999. PostgreSQL

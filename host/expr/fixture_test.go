@@ -43,11 +43,16 @@ func open(tb testing.TB, engine storetest.Engine, scripts ...string) *database {
 	return &database{source, m, map[string]any{"min": json.Number("5"), "list": []any{json.Number("1"), nil}, "object": map[string]any{}}}
 }
 
-// statement selects the ids of the entities that pass a filter.
-func (d *database) statement(typeName, filter string) (store.Statement, error) {
+func (d *database) from(typeName string) *expr.Row {
 	user := func(key string) (string, bool) { return "ann", key == "name" }
 	q := expr.NewQuery(d.model, expr.Context{Params: d.params, User: user, Now: time.Date(2021, 3, 1, 9, 30, 0, 0, time.UTC)})
-	row := q.From(expr.Everything{}, d.model.Type(typeName, nil))
+	return q.From(expr.Everything{}, d.model.Type(typeName, nil))
+}
+
+// statement selects the ids of the entities that pass a filter.
+func (d *database) statement(typeName, filter string) (store.Statement, error) {
+	row := d.from(typeName)
+	q := row.Query
 	where := row.Filter(q.Parse(expr.Parse, "filter", filter))
 	return q.Statement("SELECT " + row.ID().SQL() + " FROM " + row.Tables() + " WHERE " + where), q.Err()
 }

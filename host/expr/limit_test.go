@@ -20,9 +20,22 @@ func nest(form, core string, times int) string {
 	return core
 }
 
+// everyPath follows each series of so many references from an invoice.
+func everyPath(hops int) string {
+	paths := []string{"paid"}
+	for range hops {
+		var longer []string
+		for _, path := range paths {
+			longer = append(longer, "credits."+path, "replaces."+path)
+		}
+		paths = longer
+	}
+	return strings.Join(paths, " or ")
+}
+
 func TestPastALimitIsRefused(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, engine storetest.Engine) {
-		db := open(t, engine, shopSchema)
+		db := open(t, engine, shopSchema, "ALTER TABLE invoice ADD replaces integer REFERENCES invoice")
 		db.params["many"] = slices.Repeat([]any{json.Number("1")}, expr.MaxArguments+1)
 		db.params["long"] = strings.Repeat("a", 1<<20)
 		for _, limit := range []struct{ filter, cause string }{
@@ -35,6 +48,7 @@ func TestPastALimitIsRefused(t *testing.T) {
 			{nest("case X when 1 then 1 when 2 then 2 end", "id", 20), "more than 12000 parts"},
 			{"id in :many", "more than 32000 values"},
 			{strings.Repeat("credits.", expr.MaxHops+1) + "id", "more than 12 references"},
+			{everyPath(6), "more than 48 references"},
 			{strings.Repeat("id * 2 > 1 or ", 201) + "paid", "more than 200 times"},
 			{nest("(X between true and true)", "paid", 30), "too large"},
 			{strings.Repeat(nest("(X between true and true)", "paid", 14)+" or ", 200) + "paid", "too large"},

@@ -51,7 +51,7 @@ var mistakes = []struct{ filter, cause, cure string }{
 	{"‸extract(year from issued) = 2021", "no function `extract`", "use year()"},
 	{"‸cast(total as text) = '1'", "no function `cast`", "text()"},
 	{"issued‸::date = today()", "unexpected `:`", "date()"},
-	{"‸lenght(extra) > 1", "no function `lenght`", "did you mean `length`?"},
+	{"‸lowr(extra) > 1", "no function `lowr`", "did you mean `lower`?"},
 	{"issued > ‸date('now', '-1 day')", "wrong arguments for `date`", "date(value)"},
 	{"issued > ‸date('now')", "'now' is not a date", "today()"},
 	{"issued ‸> 2021-01-01", "do not go together", "put a date in quotes"},

@@ -44,7 +44,9 @@ type node struct {
 	depth  int
 }
 
-func (n *node) isLiteral() bool { return n.kind <= nodeUser }
+func (n *node) isLiteral() bool {
+	return slices.Contains([]nodeKind{nodeNull, nodeBoolean, nodeNumber, nodeText, nodeParam, nodeUser}, n.kind)
+}
 
 // same reports whether two nodes are one expression, apart from the case of names.
 func (n *node) same(other *node) bool {

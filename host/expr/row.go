@@ -143,7 +143,7 @@ func (r *Row) Value(e *Expression) Term {
 func (r *Row) Rule(e *Expression) (string, *abi.Error) {
 	q := r.Query
 	if q.err != nil {
-		return False, nil
+		return False, nil //nolint:nilerr // the query's error is not this rule's, and the query keeps it
 	}
 	params, products, work := q.context.Params, q.products, q.work
 	q.context.Params, q.products, q.work = nil, 0, 0

@@ -34,9 +34,6 @@ var functions = []function{
 	{"cl_lower", 1, func(v, _ value.Value) value.Value { return value.Text(strings.ToLower(v.String())) }},
 	{"cl_upper", 1, func(v, _ value.Value) value.Value { return value.Text(strings.ToUpper(v.String())) }},
 	{"cl_like", 2, func(v, pattern value.Value) value.Value { return value.Bool(value.Like(v.String(), pattern.String())) }},
-	{"cl_word", 2, func(v, prefix value.Value) value.Value {
-		return value.Bool(v.Class == value.ClassText && value.HasWord(v.Text, prefix.Text))
-	}},
 	{"cl_truth", 1, func(v, _ value.Value) value.Value {
 		truth, ok := v.Truth()
 		return when(ok, value.Bool(truth))
