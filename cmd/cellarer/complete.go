@@ -59,3 +59,10 @@ func (a *app) completeTool(cmd *cobra.Command, args []string, typed string) ([]s
 		return names, nil
 	})
 }
+
+// completeGroup offers the groups of the database that the first argument names.
+func (a *app) completeGroup(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+	return a.completeWith(cmd, func(h *host.Host) ([]string, error) {
+		return acrossDatabases(cmd, h, args[:min(1, len(args))], h.Identity.Groups)
+	})
+}

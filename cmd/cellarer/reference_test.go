@@ -81,11 +81,15 @@ func commandSections(t *testing.T, cmd *cobra.Command) string {
 	if cmd.Name() == "list" && cmd.Flags().Lookup("json") == nil {
 		t.Errorf("`%s` lacks --json", cmd.CommandPath())
 	}
-	section := fmt.Sprintf("\n### %s\n\n`%s %s`\n\n%s.\n", cmd.CommandPath(), cmd.Parent().CommandPath(), cmd.Use, prose(cmd.Short))
-	for paragraph := range strings.SplitSeq(cmd.Long, "\n\n") {
+	section := fmt.Sprintf("\n### %s\n\n`%s %s`\n", cmd.CommandPath(), cmd.Parent().CommandPath(), cmd.Use)
+	text := cmd.Long
+	if text == "" {
+		text = cmd.Short + "."
+	}
+	for paragraph := range strings.SplitSeq(text, "\n\n") {
 		if strings.HasPrefix(paragraph, "  ") || strings.Contains(paragraph, "\n  ") {
 			section += "\n```text\n" + paragraph + "\n```\n"
-		} else if paragraph != "" {
+		} else {
 			section += "\n" + prose(paragraph) + "\n"
 		}
 	}

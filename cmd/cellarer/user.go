@@ -30,11 +30,12 @@ type memberFlags struct {
 	groups, attrs        []string
 }
 
-func (f *memberFlags) add(cmd *cobra.Command) {
+func (f *memberFlags) add(cmd *cobra.Command, a *app) {
 	cmd.Flags().BoolVar(&f.admin, "admin", false, "give every right in this database")
 	cmd.Flags().StringSliceVar(&f.groups, "group", nil, "a user `group` of the member; repeat it for several")
 	cmd.Flags().StringArrayVar(&f.attrs, "attr", nil, "an attribute, `KEY=VALUE`, that row rules read as $user.KEY; repeat it for several")
 	cmd.Flags().BoolVar(&f.passwordStdin, "password-stdin", false, "read the account's password from standard input")
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("group", a.completeGroup))
 }
 
 // change holds only what was given.
@@ -85,7 +86,7 @@ an admin sees nothing until a grant says so.`,
 			return nil
 		}),
 	}
-	flags.add(cmd)
+	flags.add(cmd, a)
 	return cmd
 }
 
@@ -111,7 +112,7 @@ Attributes are set one by one, and KEY= removes one. What is not given stays as 
 			return h.Identity.ChangeMember(cmd.Context(), identity.Operator, args[0], args[1], change)
 		}),
 	}
-	flags.add(cmd)
+	flags.add(cmd, a)
 	return cmd
 }
 
