@@ -29,7 +29,7 @@ func Example() {
 	}
 	fmt.Println(report.Pages, report.Skipped)
 
-	hits, err := knowledge.Search(context.Background(), knowledge.Query{Text: "How do I work without a netwrok?", Limit: 1}, index)
+	hits, err := knowledge.Search(context.Background(), knowledge.Query{Text: "How do I work without a newtork?", Limit: 1}, index)
 	if err != nil {
 		log.Panic(err)
 	}

@@ -48,11 +48,14 @@ func newPlan(c *corpus, query Query) (*plan, error) {
 	if err := p.add(terms, 1); err != nil {
 		return nil, err
 	}
+	if err := p.addSynonyms(terms, query.Synonyms, &analyzer); err != nil {
+		return nil, err
+	}
 	guesses, err := p.corrections(terms)
 	if err != nil {
 		return nil, err
 	}
-	for _, guess := range append(guesses, synonymsOf(terms, query.Synonyms, &analyzer)...) {
+	for _, guess := range guesses {
 		if err := p.add(guess, guessWeight); err != nil {
 			return nil, err
 		}
@@ -73,14 +76,27 @@ func meaningful(terms []analysis.Term) []analysis.Term {
 	return slices.DeleteFunc(terms, func(t analysis.Term) bool { return t.Role == analysis.StopWord })
 }
 
-func synonymsOf(terms []analysis.Term, synonyms map[string]string, analyzer *analysis.Analyzer) [][]analysis.Term {
-	var found [][]analysis.Term
+// addSynonyms lets a synonym count in full if no passage has the word itself.
+func (p *plan) addSynonyms(terms []analysis.Term, synonyms map[string]string, analyzer *analysis.Analyzer) error {
 	for _, word := range slices.Sorted(maps.Keys(synonyms)) {
-		if own := analyzer.Terms(word); len(own) == 1 && slices.Contains(terms, own[0]) {
-			found = append(found, analyzer.Terms(synonyms[word]))
+		own := analyzer.Terms(word)
+		if len(own) != 1 || own[0].Role != analysis.Word || !slices.Contains(terms, own[0]) {
+			continue
+		}
+		weight := guessWeight
+		if p.isUnknown(own[0]) {
+			weight = 1
+		}
+		if err := p.add(analyzer.Terms(synonyms[word]), weight); err != nil {
+			return err
 		}
 	}
-	return found
+	return nil
+}
+
+// isUnknown takes a word of the query.
+func (p *plan) isUnknown(word analysis.Term) bool {
+	return p.byKey[key{analysis.Stem, word.Stem}].count == 0
 }
 
 // add makes the features of a run of terms count with a weight.

@@ -205,7 +205,7 @@ func TestRealDocumentationSites(t *testing.T) {
 		"docs-pnpm": {
 			"--frozen-lockfile":                  "cli/install.md: Options > --frozen-lockfile",
 			"pnpm why":                           "cli/why.md: pnpm why",
-			"lokcfile merge conflcits":           "git.md: Lockfiles > Merge conflicts",
+			"lokcfile merge cnoflicts":           "git.md: Lockfiles > Merge conflicts",
 			"catalog-mode":                       "settings/_catalogMode.mdx: catalogMode",
 			"What does the name pnpm stand for?": "faq.md: What does pnpm stand for?",
 		},

@@ -29,7 +29,7 @@ func (p *plan) corrections(terms []analysis.Term) ([][]analysis.Term, error) {
 	var guesses [][]analysis.Term
 	tried := 0
 	for _, term := range terms {
-		if term.Role != analysis.Word || p.byKey[key{analysis.Stem, term.Stem}].count > 0 ||
+		if term.Role != analysis.Word || !p.isUnknown(term) ||
 			utf8.RuneCountInString(term.Stem) < minCorrected || strings.ContainsFunc(term.Stem, unicode.IsDigit) {
 			continue
 		}

@@ -13,13 +13,6 @@ import (
 
 const maxHits = 50
 
-// manualSynonyms leads from the words of other products to the manual's.
-var manualSynonyms = map[string]string{
-	"table": "entity type", "row": "entity", "record": "entity", "column": "property", "field": "property",
-	"trigger": "script", "hook": "script", "permission": "grant rights", "role": "group", "tenant": "database",
-	"extension": "plugin", "join": "reference", "foreign": "reference", "insert": "create", "rest": "custom API",
-}
-
 // SearchRequest is the arguments of search_docs.
 type SearchRequest struct {
 	Query      string `json:"query"`
