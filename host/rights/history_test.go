@@ -111,3 +111,17 @@ func TestAVersionTellsNothingOfHiddenValues(t *testing.T) {
 		holds(t, o.ann.Call("get_entity", `{"type":"memo","id":1}`), before)
 	})
 }
+
+func TestDeletingAgainByUndoKeepsSharesSecretAndHistorySealed(t *testing.T) {
+	t.Parallel()
+	inOffice(t, func(t *testing.T, o *office) {
+		o.grant(rights.Grant{Type: "*", To: "signed_in", Can: rights.AllActions})
+		o.boss.share("memo", "1", "bob", "noaccess")
+		change := o.ann.write(`{"op":"delete","type":"memo","id":1}`)
+		for range 2 {
+			change = decode[abi.Written](t, o.ann.Call("undo_change", `{"change_id":"`+change+`"}`)).ChangeID
+			o.bob.gets("get_history", "", `"changes":[]`)
+		}
+		o.ann.sees("memo", 2, 3)
+	})
+}

@@ -117,7 +117,7 @@ func checkWritten(p *person, before, after *world) error {
 
 func (s *standing) objects(after *standing, was, is row) string {
 	switch {
-	case is == nil && !(s.reads(was) && s.may(rights.Delete, was)):
+	case is == nil && (!s.reads(was) || !s.may(rights.Delete, was)):
 		return "it may not be deleted"
 	case is == nil:
 		return ""
@@ -136,7 +136,7 @@ func (s *standing) objects(after *standing, was, is row) string {
 	if was != nil && !slices.Equal(s.sharesOf(was), after.sharesOf(is)) && !s.person.Admin && s.level(s.t, was) != rights.Owner {
 		return "its shares may not be changed"
 	}
-	if was != nil && !slices.Equal(s.filesOf(was), after.filesOf(is)) && !(s.reads(was) && s.may(rights.Update, was)) {
+	if was != nil && !slices.Equal(s.filesOf(was), after.filesOf(is)) && (!s.reads(was) || !s.may(rights.Update, was)) {
 		return "its attachments may not be changed"
 	}
 	return ""

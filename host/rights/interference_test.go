@@ -36,7 +36,7 @@ func TestNonInterference(t *testing.T) {
 		}
 		t.Log(counts)
 		for _, tool := range slices.Concat(readTools, writeTools) {
-			if counts[tool+" answered"] == 0 && !t.Failed() {
+			if counts[tool+" answered"] == 0 && *casesFlag == 0 && !t.Failed() {
 				t.Errorf("no call of %s succeeded, so nothing is known of it", tool)
 			}
 		}
@@ -118,7 +118,7 @@ func (tr *trial) run() {
 		tr.checkVisible()
 	}
 	if tr.t.Failed() {
-		tr.t.Logf("repeat this with -seed %d -calls %d; the caller is %+v\n%s", tr.seed, *callsFlag, *tr.person, strings.Join(tr.log, "\n"))
+		tr.t.Logf("repeat this with -cases 1 -seed %d -calls %d; the caller is %+v\n%s", tr.seed, *callsFlag, *tr.person, strings.Join(tr.log, "\n"))
 	}
 }
 
