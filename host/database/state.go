@@ -62,9 +62,9 @@ func migrateState(ctx context.Context, db *bun.DB) error {
 // createState is plain SQL because these tables are written on the hot path,
 // where their exact layout and indexes matter.
 func createState(ctx context.Context, tx bun.Tx) error {
-	words := strings.NewReplacer("SERIAL", "INTEGER", "BYTES", "BLOB", "CLUSTERED", "WITHOUT ROWID", "UNPLACED", "WHERE position IS NOT NULL")
+	words := strings.NewReplacer("BYTEWISE", "", "SERIAL", "INTEGER", "BYTES", "BLOB", "CLUSTERED", "WITHOUT ROWID", "UNPLACED", "WHERE position IS NOT NULL")
 	if tx.Dialect().Name() == dialect.PG {
-		words = strings.NewReplacer("SERIAL", "BIGINT GENERATED ALWAYS AS IDENTITY", "BYTES", "BYTEA", "CLUSTERED", "", "UNPLACED", "")
+		words = strings.NewReplacer("BYTEWISE", `COLLATE "C"`, "SERIAL", "BIGINT GENERATED ALWAYS AS IDENTITY", "BYTES", "BYTEA", "CLUSTERED", "", "UNPLACED", "")
 	}
 	if _, err := tx.NewInsert().Model(&storedPolicy{}).On("CONFLICT DO NOTHING").Exec(ctx); err != nil {
 		return err
@@ -77,12 +77,12 @@ func createState(ctx context.Context, tx bun.Tx) error {
 		CREATE TABLE _cellarer_attachments (id TEXT NOT NULL PRIMARY KEY REFERENCES _cellarer_contents (id), type TEXT NOT NULL, entity TEXT NOT NULL, name TEXT NOT NULL,
 			mime_type TEXT NOT NULL, size BIGINT NOT NULL, at BIGINT NOT NULL, actor TEXT NOT NULL);
 		CREATE UNIQUE INDEX _cellarer_attachments_entity ON _cellarer_attachments (type, entity, name);
-		CREATE TABLE _cellarer_changes (serial SERIAL PRIMARY KEY, id TEXT NOT NULL, position BIGINT, at BIGINT NOT NULL,
-			actor TEXT NOT NULL, client TEXT NOT NULL, tool TEXT NOT NULL, undoes TEXT, partial INTEGER NOT NULL);
+		CREATE TABLE _cellarer_changes (serial SERIAL PRIMARY KEY, id TEXT BYTEWISE NOT NULL, position BIGINT, at BIGINT NOT NULL,
+			actor TEXT NOT NULL, client TEXT NOT NULL, tool TEXT NOT NULL, undoes TEXT BYTEWISE, partial INTEGER NOT NULL);
 		CREATE UNIQUE INDEX _cellarer_changes_id ON _cellarer_changes (id);
 		CREATE INDEX _cellarer_changes_position ON _cellarer_changes (position, serial) UNPLACED;
-		CREATE TABLE _cellarer_history (change TEXT NOT NULL, step INTEGER NOT NULL, subject TEXT NOT NULL, op TEXT NOT NULL,
-			type TEXT NOT NULL, entity TEXT NOT NULL, locator TEXT NOT NULL, before TEXT, after TEXT, automatic TEXT, PRIMARY KEY (change, step));
+		CREATE TABLE _cellarer_history (change TEXT BYTEWISE NOT NULL, step INTEGER NOT NULL, subject TEXT NOT NULL, op TEXT BYTEWISE NOT NULL,
+			type TEXT BYTEWISE NOT NULL, entity TEXT BYTEWISE NOT NULL, locator TEXT NOT NULL, before TEXT, after TEXT, automatic TEXT, PRIMARY KEY (change, step));
 		CREATE INDEX _cellarer_history_entity ON _cellarer_history (type, entity, op);
 		CREATE INDEX _cellarer_history_automatic ON _cellarer_history (type, entity) WHERE automatic IS NOT NULL;
 		CREATE TABLE _cellarer_receipts (actor TEXT NOT NULL, key TEXT NOT NULL, at BIGINT NOT NULL, request TEXT NOT NULL, result TEXT,

@@ -34,7 +34,8 @@ type mark struct {
 // feedStart is the cursor before all entries.
 const feedStart = "start"
 
-const ofMark = " FROM " + database.HistoryTable + " h JOIN " + database.ChangesTable + " c ON c.id = h.change WHERE h.change = $1 AND h.type = $2 AND h.entity = $3" +
+// ofMark keeps the engines from looking through all the steps of a large change: || ” hides that index.
+const ofMark = " FROM " + database.HistoryTable + " h JOIN " + database.ChangesTable + " c ON c.id = $1 WHERE h.change || '' = c.id AND h.type = $2 AND h.entity = $3" +
 	" AND h.subject || h.op = $5 AND ($6 = '' OR replace(h.before, $6, '') <> h.before)"
 
 var (

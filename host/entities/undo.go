@@ -16,15 +16,26 @@ import (
 
 var (
 	findChange = state("SELECT actor, partial, serial FROM " + database.ChangesTable + " WHERE id = $1")
-	// readSteps also says whether the entity's id has since been given out, and whether triggers have ever changed it.
+	// readSteps also says whether the entity's id has since been given out, whether triggers have ever changed it,
+	// and whether a share or an attachment came with its entity.
 	readSteps = state(`SELECT h.step, h.subject, h.op, h.type, h.entity, h.locator, h.before, h.after, h.automatic,
 		(SELECT 1` + ofEntity + `n.type = h.type AND n.entity = h.entity AND n.op = 'create' AND c.serial > $3 LIMIT 1),
-		(SELECT 1 FROM ` + database.HistoryTable + ` n WHERE n.type = h.type AND n.entity = h.entity AND n.automatic IS NOT NULL LIMIT 1)
+		(SELECT 1 FROM ` + database.HistoryTable + ` n WHERE n.type = h.type AND n.entity = h.entity AND n.automatic IS NOT NULL LIMIT 1),
+		(SELECT 1 FROM ` + database.HistoryTable + ` n WHERE h.subject <> 'entity' AND n.type = h.type AND n.entity = h.entity
+			AND n.op = 'create' AND n.subject = 'entity' AND n.change = h.change AND n.step < h.step LIMIT 1)
 		FROM ` + database.HistoryTable + ` h WHERE h.change = $1 AND h.step < $2 AND h.step >= $2 - 256 ORDER BY h.step DESC`)
 	countSteps = state("SELECT coalesce(max(step), 0) FROM " + database.HistoryTable + " WHERE change = $1")
 )
 
 const laterCure = "get_history shows what has happened since; undo the later change first"
+
+// The cells of [readSteps] after those that [session.readStep] reads.
+const (
+	cellAutomatic = 8 + iota
+	cellReissued
+	cellTriggered
+	cellWithEntity
+)
 
 // undoing takes one change back.
 type undoing struct {
@@ -33,6 +44,8 @@ type undoing struct {
 	serial int64
 	// met are the entities whose later history has been looked at, and restored those that have been brought back.
 	met, restored map[rowName]bool
+	// closed are those from which a noaccess share has been taken.
+	closed map[rowName]bool
 	// automatic are the values that triggers last gave to entities. They are nobody's change, and so no conflict.
 	automatic map[rowName]image
 }

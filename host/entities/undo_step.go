@@ -22,7 +22,7 @@ func (u *undoing) reverse(ctx context.Context, cells []value.Value) error {
 	case st.lost || len(st.locator) != len(locatorOf(st.owner)):
 		return conflict("", "the properties of %s have changed", st.owner.Name)
 	}
-	name, reissued, triggered := rowName{st.owner, st.locator.encode().Text}, !cells[9].IsNull(), !cells[10].IsNull()
+	name, reissued, triggered := rowName{st.owner, st.locator.encode().Text}, !cells[cellReissued].IsNull(), !cells[cellTriggered].IsNull()
 	if (reissued || triggered) && !u.met[name] {
 		if put(&u.met, name, true); reissued {
 			u.checkLineage(st)
@@ -30,9 +30,12 @@ func (u *undoing) reverse(ctx context.Context, cells []value.Value) error {
 		u.recallAutomatic(st, name)
 	}
 	if st.t != st.owner {
-		return u.reverseBelonging(ctx, st, u.restored[name])
+		if st.subject == subjectShare && st.op == abi.OpCreate && rights.Level(st.after.named("level").Int) == rights.NoAccess {
+			put(&u.closed, name, true)
+		}
+		return u.reverseBelonging(ctx, st, u.restored[name] || !cells[cellWithEntity].IsNull())
 	}
-	automatic, _, err := decodeImage(st.t, cells[8])
+	automatic, _, err := decodeImage(st.t, cells[cellAutomatic])
 	if err != nil {
 		return err
 	}
@@ -116,7 +119,7 @@ func (u *undoing) reverseCreate(st *step, name rowName, e *edit) error {
 		return err
 	}
 	statement.Then = func(err error) error {
-		if e.sealed = s.sealed; err != nil {
+		if e.sealed = s.sealed || u.closed[name]; err != nil {
 			return err
 		}
 		if s.belongings {
@@ -148,11 +151,11 @@ func (u *undoing) referredTo(st *step, r *model.Reference) *abi.Error {
 	return conflict(laterCure, "other entities have since come to refer to %s %s", st.t.Name, st.entity)
 }
 
-func (u *undoing) reverseBelonging(ctx context.Context, st *step, restored bool) error {
+func (u *undoing) reverseBelonging(ctx context.Context, st *step, withEntity bool) error {
 	var guard expr.Guard
 	var err error
 	switch {
-	case restored: // they come back with their entity
+	case withEntity: // they come and go with their entity, whose own step is checked
 	case st.subject == subjectShare:
 		guard, err = u.managing(st.owner)
 	default:
@@ -165,7 +168,7 @@ func (u *undoing) reverseBelonging(ctx context.Context, st *step, restored bool)
 	switch {
 	case err != nil:
 		return err
-	case owner == nil || !owner.allowed && !restored:
+	case owner == nil || !owner.allowed && !withEntity:
 		return st.gone()
 	case st.op == abi.OpDelete:
 		return u.apply(&edit{action: rights.Create, t: st.t, values: st.before, owner: owner, restoring: true})

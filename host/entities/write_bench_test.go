@@ -112,6 +112,7 @@ func BenchmarkHistoryPage(b *testing.B) {
 		for _, user := range []string{"ann", "bob"} {
 			for _, c := range [][2]string{
 				{"oldest", `"limit":20`}, {"newest", `"newest_first":true`}, {"type", `"type":"orders"`}, {"rare-type", `"type":"rare"`},
+				{"large-change", `"change_id":"c1000000","newest_first":true`},
 				{"entity", `"type":"orders","id":-7`}, {"busy-entity", `"type":"orders","id":-1`}, {"day", `"actor":"ann","since":"2026-12-01","until":"2026-12-01"`},
 			} {
 				first, err := d.ask(user, "get_history", "{"+c[1]+"}")
