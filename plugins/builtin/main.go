@@ -5,6 +5,7 @@ package main
 
 import (
 	"cellarer/plugins/entities"
+	"cellarer/plugins/knowledge"
 	"cellarer/sdk"
 	"cellarer/sdk/abi"
 )
@@ -21,6 +22,7 @@ func init() {
 		},
 	})
 	entities.Register(p)
+	knowledge.Register(p)
 	sdk.Serve(p)
 }
 
