@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	"cellarer/host/audit"
 	"cellarer/host/entities"
@@ -27,6 +28,9 @@ func (h *Host) Transfer(ctx context.Context, database, user, tool string, run fu
 		outcome = string(fault.Code)
 	} else if err != nil {
 		outcome = string(abi.CodeUnavailable)
+	}
+	if errors.Is(err, context.Canceled) {
+		err = fmt.Errorf("the %s was interrupted", tool)
 	}
 	h.Audit.Note(audit.Event{Kind: audit.KindCall, Database: caller.Database, User: caller.User, Client: caller.Client, Action: tool, Detail: outcome})
 	return err

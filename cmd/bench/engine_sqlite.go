@@ -43,7 +43,7 @@ func (e *sqliteEngine) generate(ctx context.Context, s *shop, path string) error
 	if err != nil {
 		return err
 	}
-	defer tx.Rollback()
+	defer func() { _ = tx.Rollback() }() // It fails after the commit.
 	if _, err := tx.ExecContext(ctx, fmt.Sprintf(shopTables, "INTEGER")); err != nil {
 		return err
 	}

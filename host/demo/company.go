@@ -59,7 +59,7 @@ func fill(ctx context.Context, path string, today time.Time) error {
 	if err != nil {
 		return err
 	}
-	defer tx.Rollback()
+	defer func() { _ = tx.Rollback() }() // It fails after the commit.
 	if _, err := tx.ExecContext(ctx, companySQL); err != nil {
 		return err
 	}

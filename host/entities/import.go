@@ -51,7 +51,7 @@ func (s *Service) EntityType(ctx context.Context, agent Agent, name string) (*mo
 }
 
 // Import writes rows in one transaction, in memory that does not grow with
-// their number. It reads them once.
+// their number, but see [keyIndex]. It reads them once.
 func (s *Service) Import(ctx context.Context, agent Agent, args Import, rows iter.Seq2[Row, error]) (*abi.Written, error) {
 	var outcome error
 	begun := false
@@ -113,58 +113,41 @@ func (w *writer) makeType(name string, definitions []model.Definition) (*model.E
 }
 
 func (w *writer) importNew(ctx context.Context, t *model.EntityType, columns, key []*model.Property, rows iter.Seq2[Row, error]) error {
-	if err := w.importRows(ctx, t, columns, nil, rows); err != nil || key == nil || t.IsUnique(key) {
+	err := w.importRows(ctx, t, columns, rows, func(values image) error { return w.create(ctx, t, values, nil) })
+	if err != nil || key == nil || t.IsUnique(key) {
 		return err
+	}
+	indexed := make([]string, len(key))
+	for i, p := range key {
+		indexed[i] = p.Column
 	}
 	// PostgreSQL names an index itself, and cuts the name to fit.
 	name := [...]string{store.SQLite: store.Quote(t.Name + " key"), store.Postgres: ""}[w.Model.Dialect]
-	return w.flush(ctx, store.Statement{SQL: "CREATE UNIQUE INDEX " + name + " ON " + indexed(t, key)})
+	return w.flush(ctx, store.Statement{SQL: "CREATE UNIQUE INDEX " + name + " ON " + t.Table + " (" + strings.Join(indexed, ", ") + ")"})
 }
 
-// importByKey keeps each row's search for its entity from being a scan, which
-// would make the time grow with the square of the rows.
 func (w *writer) importByKey(ctx context.Context, t *model.EntityType, columns, key []*model.Property, rows iter.Seq2[Row, error]) error {
-	postgres := w.Model.Dialect == store.Postgres
-	if postgres { // A plan made for a small table would be kept while the import fills it.
+	if w.Model.Dialect == store.Postgres { // A plan made for a small table would be kept while the import fills it.
 		w.queue = append(w.queue, store.Statement{SQL: "SET LOCAL enable_seqscan = off"})
 	}
-	if key == nil || t.IsUnique(key) || !w.Caller.Admin {
-		return w.importRows(ctx, t, columns, key, rows)
+	names := model.Names(key)
+	upsert := func(values image) error { return w.upsert(ctx, t, names, values, nil) }
+	if w.needsKeyIndex(t, key) {
+		index, err := w.readKeyIndex(ctx, t, key)
+		if err != nil {
+			return err
+		}
+		upsert = func(values image) error { return w.upsertIndexed(ctx, t, index, values) }
 	}
-	// The index lives only within the transaction.
-	const scaffold = model.StatePrefix + "import"
-	build, remove := "CREATE INDEX "+scaffold+" ON "+indexed(t, key), "DROP INDEX "+scaffold
-	if postgres { // Only a table's owner may index it; anyone else's import is merely slower.
-		build = "DO " + postgresText("BEGIN "+build+"; EXCEPTION WHEN OTHERS THEN NULL; END")
-		remove = "DO " + postgresText(`DECLARE i regclass; BEGIN FOR i IN SELECT oid FROM pg_class WHERE relname = '`+scaffold+`'
-			LOOP EXECUTE 'DROP INDEX ' || i; END LOOP; END`)
-	}
-	w.queue = append(w.queue, store.Statement{SQL: build})
-	if err := w.importRows(ctx, t, columns, key, rows); err != nil {
-		return err
-	}
-	// PostgreSQL drops no index while deferred checks of its table are pending.
-	if err := w.tx.Verify(ctx); err != nil {
-		return err
-	}
-	return w.flush(ctx, store.Statement{SQL: remove})
+	return w.importRows(ctx, t, columns, rows, func(values image) error {
+		if slices.ContainsFunc(values.only(key), hasValue) {
+			return upsert(values)
+		}
+		return w.create(ctx, t, values, nil)
+	})
 }
 
-// indexed spells what follows ON in CREATE INDEX.
-func indexed(t *model.EntityType, properties []*model.Property) string {
-	columns := make([]string, len(properties))
-	for i, p := range properties {
-		columns[i] = p.Column
-	}
-	return t.Table + " (" + strings.Join(columns, ", ") + ")"
-}
-
-func postgresText(text string) string {
-	return "E'" + strings.NewReplacer(`\`, `\\`, "'", "''").Replace(text) + "'"
-}
-
-func (w *writer) importRows(ctx context.Context, t *model.EntityType, columns, key []*model.Property, rows iter.Seq2[Row, error]) error {
-	keyNames := model.Names(key)
+func (w *writer) importRows(ctx context.Context, t *model.EntityType, columns []*model.Property, rows iter.Seq2[Row, error], write func(image) error) error {
 	for row, err := range rows {
 		if w.item = (item{}); err != nil {
 			return err
@@ -181,12 +164,7 @@ func (w *writer) importRows(ctx context.Context, t *model.EntityType, columns, k
 			w.advanceSequences() // past the keys that earlier rows have given
 			clear(w.numbered)
 		}
-		if slices.ContainsFunc(values.only(key), hasValue) {
-			err = w.upsert(ctx, t, keyNames, values, nil)
-		} else {
-			err = w.create(ctx, t, values, nil)
-		}
-		if err == nil {
+		if err = write(values); err == nil {
 			err = w.pace(ctx)
 		}
 		if err != nil {

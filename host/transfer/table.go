@@ -63,13 +63,14 @@ func (t *table) readHeader() error {
 			break
 		}
 	}
-	at, err := 0, error(nil)
+	at := 0
 	switch wanted := t.options.HeaderRow; {
 	case wanted > 0 && (len(window) == 0 || window[0].Number != wanted):
 		return sheet.RowError(wanted, "it is empty").WithHint("--header-row takes the number of the row with the columns' names")
 	case len(window) == 0:
 		return abi.Errorf(abi.CodeInvalid, "the file is empty").WithHint("it needs a row of column names, and rows of data below")
 	case wanted == 0:
+		var err error
 		if at, err = findHeader(window); err != nil {
 			return err
 		}

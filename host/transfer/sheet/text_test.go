@@ -112,9 +112,9 @@ func TestOpen(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer f.Close()
-	for range f.Rows() {
-		if f.Name != "Ceník 2024" || f.Delimiter != ';' || f.Progress() != 1 {
-			t.Errorf("got %+v at %v", f, f.Progress())
+	for _, err := range f.Rows() {
+		if err != nil || f.Name != "Ceník 2024" || f.Delimiter != ';' || f.Progress() != 1 {
+			t.Errorf("got %+v at %v: %v", f, f.Progress(), err)
 		}
 	}
 }
