@@ -17,7 +17,7 @@ const (
 	lockRetry = 20 * time.Millisecond
 	// flushTerms bounds the memory of a batch: about so many terms wait before
 	// they are written as a segment.
-	flushTerms = 300_000
+	flushTerms = 120_000
 	// recordTerms is what a record's own weight comes to, in terms.
 	recordTerms = 20
 )
