@@ -75,7 +75,7 @@ func (p *page) addObject(head string, outputs projection, cells []value.Value) b
 		if p.items == 0 {
 			text, p.cut = outputs.appendWithin(text, cells, listRoom-len(text)-1)
 		} else {
-			text, _ = outputs.appendMembers(text, cells)
+			text = outputs.appendMembers(text, cells)
 		}
 		return append(text, '}')
 	})

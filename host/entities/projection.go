@@ -106,16 +106,15 @@ func (p projection) columns() []string {
 	return columns
 }
 
-// appendMembers appends the members of an object, without its braces, and
-// returns the cells that follow the projection's.
-func (p projection) appendMembers(text []byte, cells []value.Value) ([]byte, []value.Value) {
+// appendMembers appends the members of an object, without its braces.
+func (p projection) appendMembers(text []byte, cells []value.Value) []byte {
 	for i := range p {
 		if i > 0 {
 			text = append(text, ',')
 		}
 		text, cells = p[i].Append(append(expr.AppendString(text, p[i].Name), ':'), cells)
 	}
-	return text, cells
+	return text
 }
 
 // cutMark ends a text that was too long for a result. A write refuses it.
@@ -125,14 +124,14 @@ const cutMark = " more characters, cut to fit]]"
 // longest texts if they would not fit in room bytes. It reports whether it cut any.
 func (p projection) appendWithin(text []byte, cells []value.Value, room int) ([]byte, bool) {
 	start := len(text)
-	text, _ = p.appendMembers(text, cells)
+	text = p.appendMembers(text, cells)
 	cut := false
 	for longest := room; len(text)-start > room && longest > 16; longest = longest * 3 / 4 {
 		short := make([]value.Value, len(cells))
 		for i, cell := range cells {
 			short[i] = shortened(cell, longest)
 		}
-		text, _ = p.appendMembers(text[:start], short)
+		text = p.appendMembers(text[:start], short)
 		cut = true
 	}
 	return text, cut
