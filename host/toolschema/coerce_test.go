@@ -29,7 +29,7 @@ const everyKind = `{"type":"object","properties":{
 	"params":{"type":"object"},
 	"rates":{"type":"object","additionalProperties":{"type":"number"}},
 	"changes":{"type":"array","items":{"type":"object","required":["op"],"properties":{
-		"op":{"type":"string","enum":["create","update"]},"id":{},"values":{"type":"object"}}}}}}`
+		"op":{"type":"string","enum":["create","update","upsert"]},"id":{},"values":{"type":"object"}}}}}}`
 
 func compile(tb testing.TB, raw string) *toolschema.Schema {
 	tb.Helper()
@@ -81,6 +81,10 @@ func TestCoerceNamesTheFault(t *testing.T) {
 		{strings.Repeat("[", 1<<20), "not valid JSON"},
 		{`[1]`, "the arguments must be an object, not [1]"},
 		{`{"limt":5}`, "`limt` is unknown; did you mean `limit`?"},
+		{`{"Select":["a"]}`, "`Select` is unknown; did you mean `props`?"},
+		{`{"condition":"a"}`, "`condition` is unknown; use one of"},
+		{`{"changes":[{"op":"insert"}]}`, "cannot be `insert`; did you mean `create`?"},
+		{`{"changes":[{"op":"create","fields":{}}]}`, "`changes[0].fields` is unknown; did you mean `values`?"},
 		{`{"zzzzzzzz":null}`, "use one of `big`, `changes`"},
 		{`{"limit":1,"limit":2}`, "`limit` is given twice"},
 		{`{"limit":"five"}`, "`limit` must be a number, not \"five\""},

@@ -31,8 +31,12 @@ func offer(given string, choices []string) string {
 	if len(choices) == 0 {
 		return "leave it out"
 	}
-	if closest, ok := suggest.Closest(shorten(given), choices); ok {
-		return "did you mean `" + closest + "`?"
+	meant, ok := synonym(given, choices)
+	if !ok {
+		meant, ok = suggest.Closest(shorten(given), choices)
+	}
+	if ok {
+		return "did you mean `" + meant + "`?"
 	}
 	return "use one of `" + strings.Join(choices, "`, `") + "`"
 }
