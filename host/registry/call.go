@@ -43,8 +43,8 @@ func (e Exchange) request(kind abi.Kind, input []byte) *sandbox.Request {
 }
 
 // Call checks the arguments against the tool's schema and runs it. A tool that
-// the caller may not use is answered like one that does not exist, or with a
-// [*ScopeError].
+// the caller may not use is answered like one that does not exist, unless all
+// that is in the way is a scope ([*ScopeError]) or that the database is read-only.
 func (r *Registry) Call(ctx context.Context, caller *identity.Caller, name string, args []byte, exchange Exchange) (sandbox.Result, error) {
 	view, err := r.View(ctx, caller)
 	if err != nil {
@@ -52,10 +52,7 @@ func (r *Registry) Call(ctx context.Context, caller *identity.Caller, name strin
 	}
 	tool, ok := view.tools[name]
 	if !ok {
-		if missing := view.Missing(name); missing != 0 {
-			return sandbox.Result{}, &ScopeError{Tool: name, Missing: missing}
-		}
-		return sandbox.Result{}, notFound("tool", name, view.tools)
+		return sandbox.Result{}, view.whyNot(name)
 	}
 	schema, err := tool.schema()
 	if err != nil {
@@ -66,6 +63,18 @@ func (r *Registry) Call(ctx context.Context, caller *identity.Caller, name strin
 	}
 	call := &gate.Call{Caller: caller, Tool: name, Capabilities: tool.Capabilities, ReadOnly: tool.ReadOnly}
 	return r.run(ctx, tool.source, call, exchange.request(abi.KindTool, args))
+}
+
+// whyNot explains a tool that is not in the view, as far as the caller may know.
+func (v *View) whyNot(tool string) error {
+	if missing := v.Missing(tool); missing != 0 {
+		return &ScopeError{Tool: tool, Missing: missing}
+	}
+	if slices.Contains(v.closed, tool) {
+		return abi.Errorf(abi.CodeNotFound, "no tool `%s` in a read-only database", tool).
+			WithHint("the Administrator allows writes with `cellarer db attach DB SOURCE --writable` and `cellarer db set DB read_only=false`")
+	}
+	return notFound("tool", tool, v.tools)
 }
 
 // ReadResource reads the resource that has the URI, or else the first whose

@@ -35,6 +35,8 @@ type View struct {
 	resources map[string]resource // by URI or template
 	prompts   map[string]prompt
 	missing   map[string]identity.Scopes
+	// closed are the tools that the caller could use if the database took writes.
+	closed []string
 }
 
 // source is a plugin as one database has it.
@@ -128,6 +130,9 @@ func (v *View) narrow(caller *identity.Caller, writable bool) {
 		switch {
 		case !writable && (tool.Capabilities.Has(abi.DataWrite) || tool.Capabilities.Has(abi.ModelWrite)):
 			delete(v.tools, name)
+			if missingScopes(*caller, tool.Capabilities) != 0 {
+				v.closed = append(v.closed, name)
+			}
 		case !permitsAll(caller, tool.Capabilities):
 			delete(v.tools, name)
 			v.missing[name] = missingScopes(*caller, tool.Capabilities)

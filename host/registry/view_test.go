@@ -79,7 +79,9 @@ func testRefusals(t *testing.T, f *fixture) {
 	for _, c := range [][3]string{
 		{"shop", "model", "no tool `model`"},
 		{"shop", "modell", "no tool `modell`"},
-		{"archive", "writes", "no tool `writes`"},
+		{"archive", "writes", "no tool `writes` in a read-only database; the Administrator allows writes with " +
+			"`cellarer db attach DB SOURCE --writable` and `cellarer db set DB read_only=false`"},
+		{"archive", "model", "no tool `model`"},
 		{"shop", "plian", "no tool `plian`; did you mean `plain`?"},
 	} {
 		if err := refusal(c[0], identity.ScopeRead, c[1]); codeOf(err) != abi.CodeNotFound || err.Error() != c[2] {
