@@ -75,6 +75,6 @@ func refuse(reason Reason, hint, format string, args ...any) *Refusal {
 var (
 	refusedNoToken = refuse(ReasonNoToken, "send the header `Authorization: Bearer TOKEN`; `cellarer token create` makes a token",
 		"a token is needed")
-	refusedBadToken = refuse(ReasonBadToken, "check the database's name in the URL; `cellarer token create` makes a new token",
+	refusedBadToken = refuse(ReasonBadToken, "check the database's name in the URL, and that the header is `Authorization: Bearer TOKEN`; `cellarer token create` makes a new token",
 		"the token is wrong, has expired or been deleted, or is for another database")
 )

@@ -55,6 +55,11 @@ func (h *HTTP) serveAPI(w http.ResponseWriter, r *http.Request) error {
 		h.server.record(caller, unknownAction, string(abi.CodeNotFound))
 		return noCustomTool(view, name)
 	}
+	// To ignore ?dry_run=true would be to do what the caller meant to try.
+	if r.URL.RawQuery != "" {
+		h.server.record(caller, name, string(abi.CodeInvalid))
+		return abi.Errorf(abi.CodeInvalid, "a tool takes no arguments in the URL").WithHint("send them in the body, as one JSON object")
+	}
 	args, err := readBody(w, r, caller)
 	if err != nil {
 		return err

@@ -20,6 +20,7 @@ func TestAPIStatusCodes(t *testing.T) {
 	s.post("/shop/api/whoami", token, "").want(t, http.StatusOK, `"user":"jane"`)
 	s.post("/shop/api/echo_with_image", token, `{"text":"hi"}`).want(t, http.StatusOK, `"text":"hi"`, `"_content":[{"type":"image","data":"iVBORw0KGgo="`)
 	s.post("/shop/api/echo", token, `{"text":`).want(t, http.StatusBadRequest, `"code":"invalid"`)
+	s.post("/shop/api/whoami?dry_run=true", token, "").want(t, http.StatusBadRequest, "no arguments in the URL")
 	s.post("/shop/api/ecko", token, `{}`).want(t, http.StatusNotFound, "did you mean `echo`")
 	s.post("/shop/api/list_entity_types", token, `{}`).want(t, http.StatusNotFound, "over MCP only")
 	s.send(http.MethodGet, "/shop/api/echo", token, "").want(t, http.StatusMethodNotAllowed)

@@ -28,6 +28,17 @@ func TestPaths(t *testing.T) {
 	s.post("/api.aspx", token, listTools).want(t, http.StatusUnauthorized)
 }
 
+func TestWhatIsNoMCPMessageIsRefusedInJSON(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	token := s.Token("shop", "jane", readWrite)
+	for _, body := range []string{"", "{bad", `{"method":"tools/list"}`} {
+		s.post("/shop", token, body).want(t, http.StatusBadRequest, `{"error":{"code":"invalid"`, "JSON-RPC 2.0").
+			wantHeader(t, "Content-Type", "application/json")
+	}
+	s.post("/shop", "", listTools, "Authorization", token).want(t, http.StatusUnauthorized, "Bearer TOKEN")
+}
+
 func TestTokenOpensOneDatabase(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)

@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"net/http"
 	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/segmentio/encoding/json"
 
 	"cellarer/host/identity"
+	"cellarer/sdk/abi"
 )
 
 // httpLink is the HTTP request that carries an MCP message, and its response.
@@ -25,9 +27,27 @@ type httpLink struct {
 	// refusal, if set, gives the response its status. The SDK knows none but 200
 	// for a tool's error, and clients ask for a wider scope only on 401 and 403.
 	refusal error
+	// rejection, if set, is the status with which the SDK turns the request away.
+	rejection int
+}
+
+// WriteHeader holds back a refusal that the SDK words in plain text, so that
+// Write can give it the form of all others.
+func (l *httpLink) WriteHeader(status int) {
+	if status >= http.StatusBadRequest && status < http.StatusInternalServerError &&
+		strings.HasPrefix(l.Header().Get("Content-Type"), "text/plain") {
+		l.rejection = status
+		return
+	}
+	l.ResponseWriter.WriteHeader(status)
 }
 
 func (l *httpLink) Write(data []byte) (int, error) {
+	if l.rejection != 0 {
+		writeJSON(l.ResponseWriter, l.rejection, failureJSON(abi.Errorf(abi.CodeInvalid, "%.300s", bytes.TrimSpace(data)).
+			WithHint("send an MCP message in JSON-RPC 2.0, as application/json; curl does that with --json")))
+		return len(data), nil
+	}
 	if l.refusal != nil {
 		l.WriteHeader(describeFailure(l.Header(), l.refusal))
 		l.refusal = nil
