@@ -32,10 +32,19 @@ the source. Without --writable, the source is never written.`,
   cellarer db attach shop postgres://app@localhost/shop --writable`,
 		Args: cobra.ExactArgs(2),
 		RunE: a.withHost(func(cmd *cobra.Command, h *host.Host, args []string) error {
+			_, unknown := store.FindDatabase(cmd.Context(), h.Catalog.DB, args[0])
 			if err := h.Databases.Attach(cmd.Context(), identity.Operator, args[0], args[1], writable); err != nil {
 				return err
 			}
-			adviseOnNewDatabase(cmd, "Attached", args[0])
+			// Advice to make a token would revoke the one that is in use.
+			switch {
+			case unknown != nil:
+				adviseOnNewDatabase(cmd, "Attached", args[0])
+			case writable:
+				advise(cmd, "Attached %s again, writable, with its members and tokens. `cellarer token set %[1]s USER --scope read,write` lets a token write.", args[0])
+			default:
+				advise(cmd, "Attached %s again, read-only, with its members and tokens. --writable allows writes.", args[0])
+			}
 			return nil
 		}),
 	}

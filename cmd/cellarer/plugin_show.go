@@ -46,9 +46,9 @@ func showRelease(w io.Writer, release *registry.Release, signerName string) {
 		showLine(w, "From", "%s", release.Origin)
 	}
 	for _, tool := range manifest.Tools {
-		kind := "may write"
-		if tool.ReadOnly {
-			kind = "read-only"
+		kind := "read-only"
+		if !tool.ReadOnly && slices.ContainsFunc([]abi.Capability{abi.DataWrite, abi.ModelWrite, abi.HTTP, abi.KV}, manifest.Capabilities.Has) {
+			kind = "may write"
 		}
 		showLine(w, "Tool", "%s (%s): %s", tool.Name, kind, opening(tool.Description))
 	}

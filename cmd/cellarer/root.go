@@ -1,14 +1,9 @@
 package main
 
 import (
-	"fmt"
-	"strings"
-
 	"github.com/spf13/cobra"
 
 	"cellarer/host"
-	"cellarer/host/suggest"
-	"cellarer/sdk/abi"
 )
 
 func newRootCommand() *cobra.Command {
@@ -42,38 +37,4 @@ func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 		cmd.GroupID = title
 		root.AddCommand(cmd)
 	}
-}
-
-// explainMisuse makes wrong arguments an error that shows the right ones. Left
-// to itself, cobra answers an unknown subcommand with help and success.
-func explainMisuse(parent *cobra.Command) {
-	for _, cmd := range parent.Commands() {
-		if !cmd.Runnable() {
-			cmd.Args = knownSubcommand
-			cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
-		}
-		if check := cmd.Args; check != nil {
-			cmd.Args = func(cmd *cobra.Command, args []string) error { return withUsage(cmd, check(cmd, args)) }
-		}
-		explainMisuse(cmd)
-	}
-}
-
-func knownSubcommand(cmd *cobra.Command, args []string) error {
-	if len(args) == 0 {
-		return nil
-	}
-	var names []string
-	for _, sub := range cmd.Commands() {
-		names = append(names, sub.Name())
-	}
-	unknown := abi.Errorf(abi.CodeInvalid, "no command `%s %s`", cmd.Name(), args[0]).WithHint("there are %s", strings.Join(names, ", "))
-	return suggest.For(unknown, args[0], names)
-}
-
-func withUsage(cmd *cobra.Command, err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("%w\nUsage: %s\nSee `%s --help` for examples", err, cmd.UseLine(), cmd.CommandPath())
 }
