@@ -14,8 +14,8 @@ import (
 	"cellarer/sdk/abi"
 )
 
-// Access is the result of explain_access.
-type Access struct {
+// Subject is the result of explain_access with no type: who the user is.
+type Subject struct {
 	Database   string            `json:"database"`
 	User       string            `json:"user"`
 	Anonymous  bool              `json:"anonymous,omitempty"`
@@ -24,12 +24,17 @@ type Access struct {
 	Attributes map[string]string `json:"attributes,omitempty"`
 	// Scopes are those of the token in use, so they are missing for another user.
 	Scopes []string `json:"scopes,omitempty"`
+}
 
-	Type string `json:"type,omitempty"`
+// Access is the result of explain_access for a type or an entity.
+type Access struct {
+	Subject
+
+	Type string `json:"type"`
 	ID   any    `json:"id,omitempty"`
 	// Can is what the user may do to the entity, or to some entities of the type.
-	Can    []string      `json:"can,omitzero"`
-	Grants []GrantReport `json:"grants,omitzero"`
+	Can    []string      `json:"can"`
+	Grants []GrantReport `json:"grants"`
 	// Share is the level of the user's share of the entity, their own or inherited.
 	Share   string `json:"share,omitempty"`
 	Summary string `json:"summary,omitempty"`
@@ -53,13 +58,13 @@ type GrantReport struct {
 	Problem string `json:"problem,omitempty"`
 }
 
-// Explain is explain_access.
-func (s *Service) Explain(ctx context.Context, agent Agent, args *abi.ExplainAccess) (*Access, error) {
+// Explain is explain_access. Its result is a [Subject] or an [Access].
+func (s *Service) Explain(ctx context.Context, agent Agent, args *abi.ExplainAccess) (any, error) {
 	subject, err := s.subject(ctx, agent.Caller, args.User)
 	if err != nil {
 		return nil, err
 	}
-	who := Access{Database: subject.Database, User: subject.User, Anonymous: subject.Anonymous(), Admin: subject.Admin,
+	who := Subject{Database: subject.Database, User: subject.User, Anonymous: subject.Anonymous(), Admin: subject.Admin,
 		Groups: append([]string{}, subject.Groups...), Attributes: subject.Attrs}
 	if subject == agent.Caller {
 		who.Scopes = subject.Scopes.Names()
@@ -72,7 +77,7 @@ func (s *Service) Explain(ctx context.Context, agent Agent, args *abi.ExplainAcc
 		if missing != nil {
 			return nil, missing
 		}
-		e := &explainer{asker, s.session(Agent{Caller: subject, Reach: rights.FullReach}, asker.record, asker.snapshot), t, who}
+		e := &explainer{asker, s.session(Agent{Caller: subject, Reach: rights.FullReach}, asker.record, asker.snapshot), t, Access{Subject: who}}
 		e.listGrants()
 		var err error
 		if args.ID == nil {
