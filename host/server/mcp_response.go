@@ -45,7 +45,7 @@ func (l *httpLink) WriteHeader(status int) {
 func (l *httpLink) Write(data []byte) (int, error) {
 	if l.rejection != 0 {
 		writeJSON(l.ResponseWriter, l.rejection, failureJSON(abi.Errorf(abi.CodeInvalid, "%.300s", bytes.TrimSpace(data)).
-			WithHint("send an MCP message in JSON-RPC 2.0, as application/json; curl does that with --json")))
+			WithHint("this path takes MCP messages: JSON-RPC 2.0 as application/json, which curl sends with --json")))
 		return len(data), nil
 	}
 	if l.refusal != nil {
