@@ -80,6 +80,7 @@ func createState(ctx context.Context, tx bun.Tx) error {
 		CREATE TABLE _cellarer_changes (serial SERIAL PRIMARY KEY, id TEXT BYTEWISE NOT NULL, position BIGINT, at BIGINT NOT NULL,
 			actor TEXT NOT NULL, client TEXT NOT NULL, tool TEXT NOT NULL, undoes TEXT BYTEWISE, partial INTEGER NOT NULL);
 		CREATE UNIQUE INDEX _cellarer_changes_id ON _cellarer_changes (id);
+		CREATE INDEX _cellarer_changes_undoes ON _cellarer_changes (undoes) WHERE undoes IS NOT NULL;
 		CREATE INDEX _cellarer_changes_position ON _cellarer_changes (position, serial) UNPLACED;
 		CREATE TABLE _cellarer_history (change TEXT BYTEWISE NOT NULL, step INTEGER NOT NULL, subject TEXT NOT NULL, op TEXT BYTEWISE NOT NULL,
 			type TEXT BYTEWISE NOT NULL, entity TEXT BYTEWISE NOT NULL, locator TEXT NOT NULL, before TEXT, after TEXT, automatic TEXT, PRIMARY KEY (change, step));

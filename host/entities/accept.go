@@ -11,9 +11,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"cellarer/host/expr"
 	"cellarer/host/model"
 	"cellarer/host/store"
-	"cellarer/host/suggest"
 	"cellarer/host/value"
 	"cellarer/sdk/abi"
 )
@@ -48,7 +48,7 @@ func (a acceptor) accept(given any) (value.Value, *abi.Error) {
 			return a.spelled(fmt.Sprint(given))
 		}
 		if a.Type.Kind == model.Boolean || a.Type.Kind == model.Integer || a.Type.Kind == model.Any {
-			return value.Bool(given), nil
+			return value.BoolLike(given, a.example), nil
 		}
 	case json.Number:
 		if a.Type.Kind == model.Any {
@@ -71,7 +71,7 @@ func (a acceptor) spelled(text string) (value.Value, *abi.Error) {
 		return a.binary(text)
 	case model.Boolean:
 		if truth, ok := value.Text(text).Truth(); ok {
-			return value.Bool(truth), nil
+			return value.BoolLike(truth, a.example), nil
 		}
 	case model.UUID:
 		if id, ok := value.Text(strings.ToLower(text)).UUID(); ok && a.example.Class == value.ClassBlob {
@@ -94,8 +94,7 @@ func (a acceptor) text(text string) (value.Value, *abi.Error) {
 	case a.Length > 0 && len(text) > a.Length && utf8.RuneCountInString(text) > a.Length:
 		return a.refuse("", "holds %d characters at most, and was given %d", a.Length, utf8.RuneCountInString(text))
 	case a.Choices != nil && !slices.Contains(a.Choices, text):
-		_, err := a.refuse("the choices are "+shorten(strings.Join(a.Choices, ", "), 500), "has no choice '%.40s'", text)
-		return value.Value{}, suggest.For(err, text, a.Choices)
+		return value.Value{}, expr.NoChoice(a.Property, text)
 	case a.dialect == store.SQLite && (a.Foreign || a.Type.Kind == model.JSON):
 		if number := value.Text(text).Number(); !number.IsNull() && number.String() != text && a.Foreign || number.Class == value.ClassReal && len(text) > value.Digits+1 {
 			return a.refuse("declare the column as TEXT", "is declared %s, so SQLite would store '%.40s' as %s", a.Native, text, number)

@@ -17,16 +17,18 @@ const mostReferrers = 100
 
 // PropertyDescription is a property as a caller knows it.
 type PropertyDescription struct {
-	Name        string   `json:"name"`
-	Type        string   `json:"type"`
-	Label       string   `json:"label"`
-	Description string   `json:"description,omitempty"`
-	References  string   `json:"references,omitempty"`
-	Scale       *int     `json:"scale,omitempty"`
-	Length      int      `json:"max_length,omitempty"`
-	Choices     []string `json:"choices,omitempty"`
-	List        bool     `json:"list,omitempty"`
-	Key         bool     `json:"key,omitempty"`
+	Name        string `json:"name"`
+	Type        string `json:"type"`
+	Label       string `json:"label"`
+	Description string `json:"description,omitempty"`
+	References  string `json:"references,omitempty"`
+	// Inferred says that only its name makes the property a reference.
+	Inferred bool     `json:"inferred,omitempty"`
+	Scale    *int     `json:"scale,omitempty"`
+	Length   int      `json:"max_length,omitempty"`
+	Choices  []string `json:"choices,omitempty"`
+	List     bool     `json:"list,omitempty"`
+	Key      bool     `json:"key,omitempty"`
 	// Required says that a new entity must be given a value.
 	Required bool `json:"required,omitempty"`
 	Unique   bool `json:"unique,omitempty"`
@@ -55,7 +57,7 @@ func (s *session) describe(p *model.Property) PropertyDescription {
 		d.Scale = &p.Type.Scale
 	}
 	if s.Follows(p.Reference) {
-		d.Type, d.References = "reference", p.Reference.To.Name
+		d.Type, d.References, d.Inferred = "reference", p.Reference.To.Name, p.Reference.Inferred
 	}
 	return d
 }
@@ -81,7 +83,7 @@ func (s *Service) GetType(ctx context.Context, agent Agent, args *abi.GetType) (
 		return nil, missing
 	}
 	referrers := []referrer{}
-	for _, r := range t.Referrers {
+	for _, r := range t.AllReferrers() {
 		if session.Follows(r) && len(referrers) < mostReferrers {
 			referrers = append(referrers, referrer{r.From.Name, r.Properties[len(r.Properties)-1].Name})
 		}

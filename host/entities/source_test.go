@@ -123,12 +123,10 @@ func TestRunawayQueryEndsWhileOthersGoOn(t *testing.T) {
 }
 
 func TestChangedColumnTypeTakesItsNewValues(t *testing.T) {
-	h, location := hosttest.New(t), storetest.Postgres.New(t, "CREATE TABLE m (id integer PRIMARY KEY, x real)")
-	h.Attach("db", location, true)
-	r := reader{h.Client("db", identity.Administrator), t, h, location}
+	r := newWritingReader(t, storetest.Postgres.New(t, "CREATE TABLE m (id integer PRIMARY KEY, x real)"))
 	const write = `{"changes":[{"op":"create","type":"m","values":{"x":1234567.25}}]}`
 	r.Call("write_entities", strings.Replace(write, "1234567.25", "1", 1))
-	storetest.Exec(t, location, "ALTER TABLE m ALTER x TYPE numeric")
+	storetest.Exec(t, r.location, "ALTER TABLE m ALTER x TYPE numeric")
 	r.Call("list_entity_types", `{}`)
 	r.Call("write_entities", write)
 	r.answers("get_entity", `{"type":"m","id":2}`, `"x":1234567.25`)

@@ -116,6 +116,10 @@ func (w *writer) explainFault(p *plan, e *edit, err error) error {
 			}
 		}
 		w.untraced = len(p.references) > 0
+	} else if ok && fault.Cause == store.CauseUnique && e.action == rights.Create && len(e.t.Key) == 1 && slices.Equal(fault.Columns, model.Names(e.t.Key)) {
+		if _, given := e.values.get(e.t.Key[0]); !given {
+			return conflict("the owner of the database must move its sequence past the highest key, with setval()", "the source gave the new %s a key that is taken", e.t.Name)
+		}
 	}
 	return w.refusal(e.t, err)
 }

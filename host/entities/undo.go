@@ -15,7 +15,8 @@ import (
 )
 
 var (
-	findChange = state("SELECT actor, partial, serial FROM " + database.ChangesTable + " WHERE id = $1")
+	findChange = state(`SELECT actor, partial, serial, EXISTS (SELECT 1 FROM ` + database.ChangesTable + ` u WHERE u.undoes = c.id
+		AND NOT EXISTS (SELECT 1 FROM ` + database.ChangesTable + ` r WHERE r.undoes = u.id)) FROM ` + database.ChangesTable + ` c WHERE id = $1`)
 	// readSteps also says whether the entity's id has since been given out, whether triggers have ever changed it,
 	// and whether a share or an attachment came with its entity.
 	readSteps = state(`SELECT h.step, h.subject, h.op, h.type, h.entity, h.locator, h.before, h.after, h.automatic,
@@ -106,6 +107,8 @@ func (w *writer) findChange(ctx context.Context, id string) (serial int64, err e
 		case !w.Caller.Admin && !strings.EqualFold(cells[0].Text, w.Caller.User):
 		case cells[1].Int == 1:
 			outcome = conflict("", "the change touched a type that keeps no history, so it cannot be undone")
+		case cells[3].Int == 1:
+			outcome = conflict("nothing more is needed", "the change has already been undone")
 		default:
 			outcome = nil
 		}

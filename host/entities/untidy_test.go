@@ -133,7 +133,8 @@ func TestPostgresTypesSchemasAndPartitions(t *testing.T) {
 	r.answers("search_entities", `{"type":"item","sort":["doc","spot","tags"]}`,
 		`"mood":"glad","tags":["red","a, b",null],"grid":[[1,2],[3,"9007199254740993"]],"cost":1.5,"cash":1234.5,"small":0.1,"address":"10.0.0.1`,
 		`"span":"P1D","code":"ab","exact":"12345678901234567890.123456789","doc":[1,2],"Name":"upper","name":"lower","spot":"(1,2)"`)
-	r.answers("search_entities", `{"type":"item","query":"glad red","filter":"mood != 'angry' and contains(tags, 'RED') and small = 0.1 and cash > 1000 and code = 'ab' and \"Name\" = 'upper'"}`, `"count":1`)
+	r.answers("search_entities", `{"type":"item","query":"glad red","filter":"mood != 'sad' and contains(tags, 'RED') and small = 0.1 and cash > 1000 and code = 'ab' and \"Name\" = 'upper'"}`, `"count":1`)
+	r.refuses("search_entities", `{"type":"item","filter":"mood in ('sad', 'GLAD')"}`, "invalid", "no choice 'GLAD'", "did you mean `glad`?")
 	r.answers("search_entities", `{"type":"sales.item","props":["original.mood as mood"]}`, `"mood":"glad"`)
 	r.answers("search_entities", `{"type":"public.item","filter":"exists(sales.item)","limit":0}`, `"count":1`)
 	r.answers("get_entity", `{"type":"event","id":"1,2021-05-05"}`, `"at":"2021-05-05"`)

@@ -41,6 +41,7 @@ func (w *writer) update(ctx context.Context, t *model.EntityType, c choice, valu
 		columns := make([]string, len(names))
 		for i, name := range names {
 			term := row.Value(row.Query.Parse(expr.Parse, "set."+name, set[name]))
+			row.Query.Advise("`set` holds expressions: put a literal in `values`")
 			if kinds[i], columns[i] = term.Type.Kind, row.Query.Spelled(term); kinds[i] == model.Any && computed[i].Type.Kind == model.Any {
 				columns[i] = term.SQL()
 			}

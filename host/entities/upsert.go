@@ -1,11 +1,15 @@
 package entities
 
 import (
+	"bytes"
 	"context"
+	"slices"
 
 	"cellarer/host/expr"
 	"cellarer/host/model"
+	"cellarer/host/richtext"
 	"cellarer/host/rights"
+	"cellarer/host/value"
 )
 
 // upsert updates the entity that has the values of key, or creates one if the caller sees none.
@@ -51,7 +55,23 @@ func (w *writer) upsert(ctx context.Context, t *model.EntityType, keyNames []str
 	if changing, err = withImages(changing, matches[0].image); err != nil {
 		return err
 	}
+	if w.bulk {
+		changing = slices.DeleteFunc(slices.Clone(changing), func(f field) bool { return f.respells(matches[0].image) })
+	}
 	return w.updateOne(ctx, matches[0], changing)
+}
+
+// respells reports whether a file's cell is only what an export has made of the stored value.
+func (f field) respells(stored image) bool {
+	old, _ := stored.get(f.property)
+	if f.value.IsNull() {
+		return old == value.Text("")
+	}
+	if kind := f.property.Type.Kind; kind != model.Boolean && kind != model.UUID && kind != model.JSON && !kind.IsTime() || richtext.Describe(old.Text) != old.Text {
+		return false
+	}
+	format := expr.FormatOf(f.property)
+	return bytes.Equal(format.Append(nil, f.value), format.Append(nil, old))
 }
 
 func (w *writer) upsertKey(t *model.EntityType, names []string) (key []*model.Property, err error) {

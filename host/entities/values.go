@@ -96,10 +96,10 @@ func (w *writer) accept(ctx context.Context, p *model.Property, given any) (valu
 	return v, nil
 }
 
-// acceptor looks, once, at how a SQLite column spells its times or UUIDs.
+// acceptor looks, once, at how a SQLite column spells its times, UUIDs or truth values.
 func (w *writer) acceptor(ctx context.Context, p *model.Property) (acceptor, error) {
 	a := acceptor{Property: p, dialect: w.Model.Dialect}
-	if a.dialect == store.Postgres || !p.Type.Kind.IsTime() && p.Type.Kind != model.UUID {
+	if a.dialect == store.Postgres || !p.Type.Kind.IsTime() && p.Type.Kind != model.UUID && p.Type.Kind != model.Boolean {
 		return a, nil
 	}
 	if known, ok := w.acceptors[p]; ok {

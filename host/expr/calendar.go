@@ -32,10 +32,18 @@ func (q *Query) asTime(t Term) Term {
 	case !t.isLoose() && !t.isNumber():
 		return q.invalid("", "%s is not a date", t.describe())
 	case !q.postgres:
-		return Term{Type: dateTimeType, sql: "cl_time(" + t.sql + ")"}
+		return Term{Type: dateTimeType, sql: "cl_time(" + inDateOrder(t.property, t.sql) + ")"}
 	}
 	return Term{Type: dateTimeType, sql: yearFirstAsTime(`regexp_replace(regexp_replace(trim(` + q.inOrder(t) +
 		`), '^([0-9]{1,2})\. ?([0-9]{1,2})\. ?([0-9]{4})', '\3-\2-\1'), '^([0-9]{4})[/.]([0-9]{1,2})[/.]', '\1-\2-')`)}
+}
+
+// inDateOrder reads the dates of a property, which may be nil, in the order that its column has them.
+func inDateOrder(p *model.Property, sql string) string {
+	if p == nil || p.DateOrder == value.NotInDoubt {
+		return sql
+	}
+	return fmt.Sprintf("cl_settle_date(%s, %d)", sql, p.DateOrder)
 }
 
 func yearFirstAsTime(sql string) string {

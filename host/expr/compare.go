@@ -2,6 +2,7 @@ package expr
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"unicode/utf8"
 
@@ -58,10 +59,20 @@ var isoDate = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
 // in text columns, and those too must compare rightly.
 func (q *Query) comparedAs(a, b Term) model.Kind {
 	q.checkPeriod(a, b)
+	q.checkChoice(a, b)
 	if a.bucket == nil && a.isLoose() && b.is(model.Text) && b.constant && isoDate.MatchString(b.literal.Text) && spells(b.literal, model.Date) && !a.constant {
 		return model.DateTime
 	}
 	return q.common(a, b)
+}
+
+// checkChoice refuses a literal that is none of a property's choices, which would quietly match nothing.
+func (q *Query) checkChoice(choice, other Term) {
+	p := choice.property
+	if p == nil || p.Choices == nil || p.Type.List || !other.constant || other.isNull() || slices.Contains(p.Choices, other.literal.String()) {
+		return
+	}
+	q.Fail(NoChoice(p, other.literal.String()))
 }
 
 // test compares two terms of one family.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"cellarer/host/model"
 	"cellarer/host/suggest"
 	"cellarer/sdk/abi"
 )
@@ -46,6 +47,12 @@ func unknownFunction(name string) *abi.Error {
 	return suggest.For(err.WithHint("the functions are %s", strings.Join(names, ", ")), name, names)
 }
 
+// NoChoice is the error for a text that is none of a property's choices.
+func NoChoice(p *model.Property, text string) *abi.Error {
+	err := abi.Errorf(abi.CodeInvalid, "`%s` has no choice '%.40s'", p.Name, text).WithHint("the choices are %.500s", strings.Join(p.Choices, ", "))
+	return suggest.For(err, text, p.Choices)
+}
+
 // clauseCures are for the words of SQL that begin a clause, not an expression.
 var clauseCures = map[string]string{"select": subqueryCure, "where": "leave the word out", "distinct": "use group_by, or count(distinct …)"}
 
@@ -63,6 +70,14 @@ var strayCures = map[string]string{
 func (p *parser) cureOr(usual string) string {
 	if cure := strayCures[strings.ToLower(p.token.text)]; cure != "" && p.token.kind == tokenWord {
 		return cure
+	}
+	switch rest := p.source[p.token.at:]; {
+	case strings.HasPrefix(rest, ">") && strings.HasSuffix(p.source[:p.token.at], "-"):
+		return "read into JSON with a dot, as in data.key.inner"
+	case strings.HasPrefix(rest, ","):
+		return "give each expression as an item of its own in the list"
+	case strings.HasPrefix(rest, "."):
+		return "if a shell has swallowed $user, put the rule in 'single quotes'"
 	}
 	if comparisons[p.token.text] != "" && p.token.kind == tokenSymbol {
 		return "join comparisons with `and`, or use `between`"

@@ -20,7 +20,7 @@ func (p *parser) operand() *node {
 	case tokenEnd, tokenSymbol:
 	}
 	if !p.accept("(") {
-		p.fail("expected a value but found "+p.found(), "give a property, a number, 'text' or a function here")
+		p.fail("expected a value but found "+p.found(), p.cureOr("give a property, a number, 'text' or a function here"))
 		return &node{}
 	}
 	inner := p.disjunction()

@@ -76,7 +76,7 @@ func (p *parser) test(left *node, at int) *node {
 		return list
 	}
 	if !p.accept("(") {
-		p.fail("expected `(` but found "+p.found(), "write the list as in ('a', 'b')")
+		p.fail("expected `(` but found "+p.found(), "write the list as in ('a', 'b'); for an item of a list property, write contains(PROPERTY, 'a')")
 	}
 	return p.node(nodeOperator, at, "in", append([]*node{left}, p.list()...)...)
 }

@@ -54,8 +54,8 @@ func (r *Row) start(path []string) (*Row, []string) {
 // explainMissing gives the cure for the two usual mistakes that are no misspelling.
 func (r *Row) explainMissing(err *abi.Error, n *node, rest []string) *abi.Error {
 	if t := r.Model.Type(rest[0], r.Sight.Sees); t != nil && len(rest) > 1 {
-		for _, way := range r.Type.References {
-			if way.To == t && r.Follows(way) {
+		for _, way := range t.AllReferrers() {
+			if way.From == r.Type && r.Follows(way) {
 				return err.WithHint("did you mean `%s.%s`?", Spell(way.Properties[0].Name), rest[1])
 			}
 		}

@@ -69,6 +69,13 @@ func (q *Query) Err() error {
 	return q.err
 }
 
+// Advise puts a further cure before that of an invalid expression, if there has been one.
+func (q *Query) Advise(cure string) {
+	if q.err != nil && q.err.Code == abi.CodeInvalid && !strings.HasPrefix(q.err.Hint, cure) {
+		q.err = q.err.WithHint("%s; otherwise %s", cure, q.err.Hint)
+	}
+}
+
 // Fail records an error, and returns the null that stands in for what failed.
 func (q *Query) Fail(err *abi.Error) Term {
 	if q.err == nil {

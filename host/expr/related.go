@@ -36,8 +36,8 @@ func (r *Row) related(n *node) Term {
 // waysFrom returns the references from a type to the row's, through via if it is given.
 func (r *Row) waysFrom(t *model.EntityType, via string) (ways []*model.Reference) {
 	through := t.Property(via, r.Has)
-	for _, way := range t.References {
-		if way.To == r.Type && r.Follows(way) && (via == "" || slices.Contains(way.Properties, through)) {
+	for _, way := range r.Type.AllReferrers() {
+		if way.From == t && r.Follows(way) && (via == "" || slices.Contains(way.Properties, through)) {
 			ways = append(ways, way)
 		}
 	}

@@ -77,6 +77,9 @@ var sqliteReaders = map[model.Kind]string{
 }
 
 func (q *Query) property(p *model.Property, stored string, bare bool) Term {
+	if p.Type.Kind.IsTime() && p.DateOrder != value.NotInDoubt {
+		stored, bare = inDateOrder(p, stored), false
+	}
 	t := Term{Type: p.Type, sql: stored, stored: stored, property: p, bare: bare}
 	switch kind := p.Type.Kind; {
 	case p.Type.List:

@@ -18,7 +18,7 @@ func HTTPOperations(client *outbound.Client, allowances *outbound.Allowances, se
 			return out, err
 		}
 		version := call.Caller.CatalogVersion
-		permit := outbound.Permit{Hosts: call.Capabilities[abi.HTTP]}
+		permit := outbound.Permit{Plugin: call.Plugin, Hosts: call.Capabilities[abi.HTTP]}
 		if permit.Allowed, err = allowances.At(ctx, version); err != nil {
 			return out, err
 		}

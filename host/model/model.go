@@ -7,6 +7,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"cellarer/host/store"
+	"cellarer/host/value"
 )
 
 // Model is the entity types of one database.
@@ -42,13 +43,14 @@ type EntityType struct {
 	// Lenient says that a SQLite table declares an ON CONFLICT clause, by which
 	// it may replace or skip a row in silence.
 	Lenient bool
-	// References lead from this type, and Referrers to it.
+	// References lead from this type, and Referrers to it. They are those that the source declares.
 	References, Referrers []*Reference
 	// Unique lists the sets of properties that no two entities share.
 	Unique [][]*Property
 
-	primary []*Property
-	named   map[string][]*Property
+	primary           []*Property
+	inferredReferrers []*Reference
+	named             map[string][]*Property
 }
 
 // Property is a column.
@@ -77,6 +79,8 @@ type Property struct {
 	// Foreign says that the engine does not hold the column as its kind's own
 	// type: an enum is text, but needs a cast to be used as such.
 	Foreign bool
+	// DateOrder says how SQLite holds dates such as 1/2/2021 here, if it does.
+	DateOrder value.DateOrder
 	// Tight says that SQLite allows only values of the declared type here.
 	Tight bool
 	// Credential properties are masked for everyone.
@@ -94,6 +98,8 @@ type Reference struct {
 	// Properties of From hold the values of Targets of To.
 	Properties, Targets []*Property
 	OnDelete, OnUpdate  Reaction
+	// Inferred says that only the property's name makes it a reference.
+	Inferred bool
 }
 
 // Reaction is what the source does to referrers when their target goes or changes.
@@ -170,5 +176,7 @@ func (p *Property) Needed() bool {
 	return (p.Required || slices.Contains(p.Owner.Key, p)) && !p.HasDefault && !p.Computed && !p.Assigned()
 }
 
-// Identifies reports whether the property is part of a key or of a reference.
-func (p *Property) Identifies() bool { return p.Reference != nil || slices.Contains(p.Owner.Key, p) }
+// Identifies reports whether the property is part of a key or of a declared reference.
+func (p *Property) Identifies() bool {
+	return p.Reference != nil && !p.Reference.Inferred || slices.Contains(p.Owner.Key, p)
+}

@@ -33,6 +33,7 @@ func Read(ctx context.Context, source store.Source, revealed func(*Property) boo
 		t.chooseKey()
 		t.linkReferences()
 	}
+	m.inferReferences()
 	return m, nil
 }
 

@@ -40,7 +40,7 @@ func (m *Model) readSQLite(ctx context.Context, source store.Source) error {
 		m.addType(t)
 	}
 	for _, t := range m.Types {
-		if err := m.readSQLiteReferences(ctx, source, t); err != nil {
+		if err := cmp.Or(m.readSQLiteReferences(ctx, source, t), t.inferDateOrders(ctx, source)); err != nil {
 			return err
 		}
 	}

@@ -28,7 +28,8 @@ const (
 
 // Permit is what one request may do.
 type Permit struct {
-	Hosts Hosts
+	Plugin string
+	Hosts  Hosts
 	// Allowed are the addresses that may be reached although they are not public.
 	Allowed identity.Networks
 	// Secrets are all that the plugin has. Those that the request does not use

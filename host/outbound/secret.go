@@ -39,7 +39,7 @@ func (h *hop) addSecrets(request *http.Request) (added bool, err error) {
 		i := slices.IndexFunc(h.permit.Secrets, func(s Secret) bool { return s.Name == use.Name })
 		if i < 0 {
 			return false, abi.Errorf(abi.CodeUnavailable, "the secret `%s` has not been set", use.Name).
-				WithHint("the Administrator sets it with `cellarer plugin secret set PLUGIN %s`", use.Name)
+				WithHint("the Administrator sets it with `cellarer plugin secret set %s %s`", h.permit.Plugin, use.Name)
 		}
 		secret := h.permit.Secrets[i]
 		switch redirected := request.Response != nil; {

@@ -58,6 +58,8 @@ var functions = []function{
 		moment, ok := v.Moment()
 		return when(ok, value.Integer(moment.Date()))
 	}},
+	{"cl_date_order", 1, func(v, _ value.Value) value.Value { return value.Integer(int64(value.DateOrderOf(v.Text))) }},
+	{"cl_settle_date", 2, func(v, order value.Value) value.Value { return value.DateOrder(order.Int).Settle(v) }},
 	{"cl_day", 1, func(t, _ value.Value) value.Value { return value.Integer(value.StartOfDay(t.Int)) }},
 	{"cl_shift", 2, shift},
 	{"cl_add_months", 2, func(t, n value.Value) value.Value { return inCalendar(value.AddMonths(t.Int, int(n.Int))) }},

@@ -99,16 +99,37 @@ func (v Value) AppendKey(key []byte) []byte {
 	return key
 }
 
-// Truth reads the ways in which sources spell yes and no.
+// truthWords are the ways in which sources spell no and yes.
+var truthWords = [][2]string{{"false", "true"}, {"f", "t"}, {"no", "yes"}, {"n", "y"}, {"0", "1"}}
+
+// Truth reads a number, or one of the words for yes and no.
 func (v Value) Truth() (truth, ok bool) {
 	if v.IsNumber() {
 		return v.Float() != 0, true
 	}
-	switch strings.ToLower(v.Text) {
-	case "true", "t", "yes", "y", "1":
-		return true, true
-	case "false", "f", "no", "n", "0":
-		return false, true
+	word := strings.ToLower(v.Text)
+	for _, pair := range truthWords {
+		if word == pair[0] || word == pair[1] {
+			return word == pair[1], true
+		}
 	}
 	return false, false
+}
+
+// BoolLike spells a truth value as an example from the same column is spelled,
+// so that the program which owns the column can read it.
+func BoolLike(truth bool, example Value) Value {
+	lower := strings.ToLower(example.Text)
+	for _, pair := range truthWords {
+		switch word := pair[Bool(truth).Int]; {
+		case lower != pair[0] && lower != pair[1]:
+		case example.Text == lower:
+			return Text(word)
+		case example.Text == strings.ToUpper(lower):
+			return Text(strings.ToUpper(word))
+		default:
+			return Text(strings.ToUpper(word[:1]) + word[1:])
+		}
+	}
+	return Bool(truth)
 }

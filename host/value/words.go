@@ -77,10 +77,7 @@ func HasWord(text, prefix string) bool {
 	if found, certain := hasPlainWord(text, prefix); certain {
 		return found
 	}
-	for i := 0; i < len(text); i++ {
-		if !utf8.RuneStart(text[i]) {
-			continue
-		}
+	for i := range text {
 		if before, _ := utf8.DecodeLastRuneInString(text[:i]); !inWord(before) && beginsWith(text[i:], prefix) {
 			return true
 		}

@@ -37,7 +37,7 @@ Functions: year quarter month week day today now lower upper length trim substr 
 	},
 	{
 		Name:        "get_entity",
-		Description: "One entity by its _id, with its references' labels, its attachments and its _version.",
+		Description: "One entity by its _id, with its references' labels, its attachments and, if writable, its _version.",
 		Input:       []byte(`{"type":"object","properties":{` + typeArg + `,` + idArg + `,"props":{` + texts + `}},"required":["type","id"]}`),
 	},
 	{
