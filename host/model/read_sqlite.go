@@ -142,7 +142,7 @@ var declaredKinds = []struct {
 	{regexp.MustCompile(`INT|SERIAL`), Integer, false},
 	{regexp.MustCompile(`CHAR|CLOB|TEXT`), Text, false},
 	{regexp.MustCompile(`BLOB|BINARY|BYTEA|IMAGE`), Binary, false},
-	{regexp.MustCompile(`REAL|FLOA|DOUB`), Float, false},
+	{regexp.MustCompile(`REAL|FLOA|DOUBLE`), Float, false},
 	{regexp.MustCompile(`^DEC|NUM|MONEY|CURRENCY`), Decimal, false},
 }
 
