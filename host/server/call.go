@@ -19,6 +19,9 @@ import (
 // itself is the caller's own text, and could hold anything.
 const unknownAction = "(unknown)"
 
+// emptyResult is the result of a tool that returns nothing.
+const emptyResult = "{}"
+
 // Call runs one tool for a member who needs no token, because whoever asks can
 // read the catalog anyway. The member is admitted as over MCP. The error, if
 // any, holds an [*abi.Error].
@@ -46,11 +49,10 @@ func (s *Server) callOnce(ctx context.Context, caller *identity.Caller, view *re
 		return nil, err
 	case result.Questions != nil:
 		return nil, errCannotAsk
-	case result.JSON == nil:
-		result.JSON = []byte("{}")
-	}
-	if len(result.Content) == 0 {
+	case len(result.Content) == 0:
 		return result.JSON, nil
+	case result.JSON == nil:
+		result.JSON = []byte(emptyResult)
 	}
 	var fields map[string]json.RawMessage
 	if err := json.Unmarshal(result.JSON, &fields); err != nil {
@@ -75,7 +77,11 @@ func (s *Server) callTool(ctx context.Context, caller *identity.Caller, view *re
 		action = unknownAction
 	}
 	return s.run(ctx, caller, action, func(ctx context.Context) (sandbox.Result, error) {
-		return s.opts.Registry.Call(ctx, caller, tool, args, exchange)
+		result, err := s.opts.Registry.Call(ctx, caller, tool, args, exchange)
+		if result.JSON == nil && len(result.Content) == 0 {
+			result.JSON = []byte(emptyResult)
+		}
+		return result, err
 	})
 }
 

@@ -74,6 +74,16 @@ func TestResultIsBothContentAndStructuredContent(t *testing.T) {
 	})
 }
 
+func TestAToolThatReturnsNothingGivesAnEmptyObject(t *testing.T) {
+	t.Parallel()
+	s := newShop(t).withFixtures()
+	inBothEras(t, func(t *testing.T, revision string) {
+		if text := s.dial("jane", revision).Call("nothing", ""); text != "{}" {
+			t.Errorf("the result is %q", text)
+		}
+	})
+}
+
 func TestFailures(t *testing.T) {
 	t.Parallel()
 	s := newShop(t).withFixtures()

@@ -83,9 +83,6 @@ func (m *message) toolFailure(name string, err error) (mcp.Result, error) {
 // content and others only the structured content.
 func toolResult(result sandbox.Result) *mcp.CallToolResult {
 	answer := &mcp.CallToolResult{Content: make([]mcp.Content, 0, 1+len(result.Content))}
-	if result.JSON == nil && len(result.Content) == 0 {
-		result.JSON = []byte("{}")
-	}
 	if result.JSON != nil {
 		answer.Content = append(answer.Content, &mcp.TextContent{Text: string(result.JSON)})
 		answer.StructuredContent = json.RawMessage(result.JSON)
