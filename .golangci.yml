@@ -105,8 +105,8 @@ linters:
           deny:
             - {pkg: cellarer/host, desc: it is a layer above}
         store:
-          files: ["${base-path}/host/{identity,audit,store,suggest,value,richtext}/**", "!$test"]
+          files: ["${base-path}/host/{identity,audit,usage,store,suggest,value,richtext}/**", "!$test"]
           list-mode: lax
-          allow: [cellarer/host/audit, cellarer/host/store, cellarer/host/suggest, cellarer/host/value]
+          allow: [cellarer/host/audit, cellarer/host/identity, cellarer/host/store, cellarer/host/suggest, cellarer/host/value]
           deny:
             - {pkg: cellarer/host, desc: it is a layer above}

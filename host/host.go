@@ -24,6 +24,7 @@ import (
 	"cellarer/host/server"
 	"cellarer/host/signing"
 	"cellarer/host/store"
+	"cellarer/host/usage"
 	"cellarer/host/vault"
 	"cellarer/plugins"
 )
@@ -53,6 +54,7 @@ type Host struct {
 
 	Catalog     *store.Catalog
 	Audit       *audit.Log
+	Usage       *usage.Log
 	Identity    *identity.Directory
 	Databases   *database.Set
 	Entities    *entities.Service
@@ -65,6 +67,9 @@ type Host struct {
 	Sandbox     *sandbox.Sandbox
 	Registry    *registry.Registry
 	Server      *server.Server
+	modellingParts
+	scriptParts
+	appParts
 
 	// operations gathers what the parts offer through the gate.
 	operations []gate.Operation
@@ -78,7 +83,9 @@ func Open(ctx context.Context, opts Options) (*Host, error) {
 		return nil, err
 	}
 	h := &Host{Options: opts}
-	for _, open := range []func(context.Context) error{h.openCatalog, h.openData, h.openCollections, h.openPluginServices, h.openRegistry, h.openServer} {
+	for _, open := range []func(context.Context) error{
+		h.openCatalog, h.openData, h.openModelling, h.openScripts, h.openApps, h.openCollections, h.openPluginServices, h.openRegistry, h.openServer,
+	} {
 		if err := open(ctx); err != nil {
 			return nil, errors.Join(err, h.Close())
 		}
@@ -109,6 +116,10 @@ func (h *Host) openCatalog(ctx context.Context) (err error) {
 		return err
 	}
 	h.closeLater(h.Audit)
+	if h.Usage, err = usage.Open(ctx, h.Catalog, h.Logger, h.Now); err != nil {
+		return err
+	}
+	h.closeLater(h.Usage)
 	h.Identity, err = identity.Open(ctx, h.Catalog, h.Now)
 	return err
 }

@@ -43,7 +43,7 @@ type referrer struct {
 
 func (s *session) describe(p *model.Property) PropertyDescription {
 	d := PropertyDescription{
-		Name: p.Name, Type: p.Type.Kind.String(), Label: model.Label(p.Name), Description: shorten(p.Description, 1000),
+		Name: p.Name, Type: p.Type.Kind.String(), Label: model.Humanize(p.Name), Description: shorten(p.Description, 1000),
 		Choices: p.Choices, List: p.Type.List, Key: slices.Contains(p.Owner.Key, p), Masked: !s.Shows(p),
 		Required: p.Needed(), Computed: p.Computed,
 	}

@@ -31,7 +31,7 @@ type typeSummary struct {
 }
 
 func summaryOf(t *model.EntityType) typeSummary {
-	return typeSummary{Name: t.Name, Label: model.Label(t.Name), Description: shorten(t.Description, 300), View: t.View}
+	return typeSummary{Name: t.Name, Label: model.Humanize(t.Name), Description: shorten(t.Description, 300), View: t.View}
 }
 
 func shorten(text string, longest int) string {

@@ -17,6 +17,8 @@ type Model struct {
 	Types []*EntityType
 	// Collation names, in PostgreSQL, one that knows the case of all letters.
 	Collation string
+	// Design is never nil.
+	Design *Design
 
 	named map[string][]*EntityType
 }

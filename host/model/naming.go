@@ -16,8 +16,8 @@ func NameWords(name string) []string {
 	return strings.FieldsFunc(spaced, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) })
 }
 
-// Label returns a name as people would write it: "Invoice line".
-func Label(name string) string {
+// Humanize returns a name as people would write it: "Invoice line".
+func Humanize(name string) string {
 	label := strings.Join(NameWords(name), " ")
 	first, size := utf8.DecodeRuneInString(label)
 	if size == 0 {

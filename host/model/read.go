@@ -17,7 +17,7 @@ const StatePrefix = "_cellarer_"
 // Read reads the model from a source's schema. revealed reports whether an
 // admin has said that a property named like a credential is none.
 func Read(ctx context.Context, source store.Source, revealed func(*Property) bool) (*Model, error) {
-	m := &Model{Dialect: source.Dialect(), named: map[string][]*EntityType{}}
+	m := &Model{Dialect: source.Dialect(), Design: &Design{}, named: map[string][]*EntityType{}}
 	read := m.readSQLite
 	if m.Dialect == store.Postgres {
 		read = m.readPostgres

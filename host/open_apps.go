@@ -1,0 +1,7 @@
+package host
+
+import "context"
+
+type appParts struct{}
+
+func (h *Host) openApps(context.Context) error { return nil }
