@@ -48,7 +48,7 @@ func Define(dialect store.Dialect, name string, key []string, definitions ...Def
 		t.Key = append(t.Key, p)
 	}
 	t.Locator = t.Key
-	t.addIndex(t.Key, true)
+	t.addIndex(&Index{Properties: t.Key, Unique: true, Primary: true, Constraint: true})
 	return t
 }
 

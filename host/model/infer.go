@@ -54,7 +54,7 @@ const sampledRows = "16"
 
 // inferDateOrders finds, for each SQLite column of such dates, one that can be
 // read in only one way. All its dates are then read that way.
-func (t *EntityType) inferDateOrders(ctx context.Context, source store.Source) error {
+func (t *EntityType) inferDateOrders(ctx context.Context, source store.Reader) error {
 	candidates := slices.DeleteFunc(slices.Clone(t.Properties), func(p *Property) bool {
 		return p.Computed || p.Type.Kind != Text && p.Type.Kind != Any && !p.Type.Kind.IsTime()
 	})

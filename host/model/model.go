@@ -48,7 +48,8 @@ type EntityType struct {
 	// References lead from this type, and Referrers to it. They are those that the source declares.
 	References, Referrers []*Reference
 	// Unique lists the sets of properties that no two entities share.
-	Unique [][]*Property
+	Unique  [][]*Property
+	Indexes []*Index
 
 	primary           []*Property
 	inferredReferrers []*Reference
@@ -73,6 +74,8 @@ type Property struct {
 	HasDefault bool
 	// Default is SQL for the default value, in an UPDATE.
 	Default string
+	// DeclaredDefault is the SQL after DEFAULT in the column's definition, if there is any.
+	DeclaredDefault string
 	// Computed properties cannot be written.
 	Computed bool
 	Indexed  bool

@@ -16,7 +16,7 @@ const StatePrefix = "_cellarer_"
 
 // Read reads the model from a source's schema. revealed reports whether an
 // admin has said that a property named like a credential is none.
-func Read(ctx context.Context, source store.Source, revealed func(*Property) bool) (*Model, error) {
+func Read(ctx context.Context, source store.Reader, revealed func(*Property) bool) (*Model, error) {
 	m := &Model{Dialect: source.Dialect(), Design: &Design{}, named: map[string][]*EntityType{}}
 	read := m.readSQLite
 	if m.Dialect == store.Postgres {
@@ -38,7 +38,7 @@ func Read(ctx context.Context, source store.Source, revealed func(*Property) boo
 }
 
 // Fingerprint returns a text that changes whenever a source's model does.
-func Fingerprint(ctx context.Context, source store.Source) (fingerprint string, err error) {
+func Fingerprint(ctx context.Context, source store.Reader) (fingerprint string, err error) {
 	sql := sqliteFingerprint
 	if source.Dialect() == store.Postgres {
 		sql = postgresFingerprint
@@ -65,18 +65,6 @@ func (t *EntityType) addProperty(p *Property) {
 	p.Owner, p.Position, p.Column, p.squeezed = t, len(t.Properties), store.Quote(p.Name), strings.Join(NameWords(p.Name), "")
 	t.Properties = append(t.Properties, p)
 	t.named[FoldName(p.Name)] = append(t.named[FoldName(p.Name)], p)
-}
-
-// addIndex records an index. A nil property stands for an expression.
-func (t *EntityType) addIndex(properties []*Property, unique bool) {
-	for _, p := range properties {
-		if p != nil {
-			p.Indexed = true
-		}
-	}
-	if unique && !slices.Contains(properties, nil) && !t.IsUnique(properties) {
-		t.Unique = append(t.Unique, properties)
-	}
 }
 
 // IsUnique reports whether no two entities can share values of the properties.

@@ -32,16 +32,20 @@ const (
 	postgresTables = postgresRelations + `SELECT oid::int8, nspname, relname, relkind NOT IN ('r', 'p'),
 		nspname = coalesce(current_schema(), 'public'), obj_description(oid, 'pg_class') FROM relations`
 	// A domain is read as its base type, and an array as a list of its elements.
+	// pg_get_expr is told no table, or it would wait for a lock on it.
 	postgresColumns = postgresRelations + `SELECT a.attrelid::int8, a.attnum, a.attname,
 			format_type(b.oid, CASE WHEN t.typtype = 'd' THEN t.typtypmod ELSE a.atttypmod END),
 			e.typname, b.typcategory = 'A', a.attnotnull OR t.typnotnull, a.atthasdef OR a.attidentity <> '', a.attgenerated <> '',
-			(SELECT json_agg(enumlabel ORDER BY enumsortorder) FROM pg_enum WHERE enumtypid = e.oid), col_description(a.attrelid, a.attnum)
+			(SELECT json_agg(enumlabel ORDER BY enumsortorder) FROM pg_enum WHERE enumtypid = e.oid), col_description(a.attrelid, a.attnum),
+			CASE WHEN a.attgenerated = '' THEN pg_get_expr(f.adbin, 0) END
 		FROM relations r JOIN pg_attribute a ON a.attrelid = r.oid JOIN pg_type t ON t.oid = a.atttypid
 			JOIN pg_type b ON b.oid = CASE WHEN t.typtype = 'd' THEN t.typbasetype ELSE t.oid END
 			JOIN pg_type e ON e.oid = CASE WHEN b.typcategory = 'A' AND b.typelem <> 0 THEN b.typelem ELSE b.oid END
+			LEFT JOIN pg_attrdef f ON f.adrelid = a.attrelid AND f.adnum = a.attnum
 		WHERE a.attnum > 0 AND NOT a.attisdropped AND has_column_privilege(a.attrelid, a.attnum, 'SELECT') ORDER BY 1, 2`
-	postgresIndexes = `SELECT indrelid::int8, array_to_string((indkey::int2[])[0:indnkeyatts - 1], ' '), indisunique AND indpred IS NULL, indisprimary
-		FROM pg_index WHERE indisvalid AND indexrelid > 16383 ORDER BY indexrelid`
+	postgresIndexes = `SELECT indrelid::int8, array_to_string((indkey::int2[])[0:indnkeyatts - 1], ' '), indisunique, indisprimary,
+			c.relname, indexrelid IN (SELECT conindid FROM pg_constraint WHERE contype <> 'f'), indpred IS NOT NULL, m.amname <> 'btree'
+		FROM pg_index JOIN pg_class c ON c.oid = indexrelid JOIN pg_am m ON m.oid = c.relam WHERE indisvalid AND indexrelid > 16383 ORDER BY indexrelid`
 	postgresForeignKeys = `SELECT conrelid::int8, array_to_string(conkey, ' '), confrelid::int8, array_to_string(confkey, ' '), confdeltype, confupdtype
 		FROM pg_constraint WHERE contype = 'f' ORDER BY oid`
 	// The first of these maps case as Go does, whatever the database's own locale.
@@ -62,7 +66,7 @@ type postgresReader struct {
 	properties map[[2]int64]*Property
 }
 
-func (m *Model) readPostgres(ctx context.Context, source store.Source) error {
+func (m *Model) readPostgres(ctx context.Context, source store.Reader) error {
 	r := postgresReader{m, map[int64]*EntityType{}, map[[2]int64]*Property{}}
 	return source.Query(ctx,
 		store.Statement{SQL: postgresTables, Row: r.table},
@@ -95,7 +99,7 @@ func (r postgresReader) column(row []value.Value) error {
 	}
 	p := &Property{
 		Name: row[2].Text, Native: row[3].Text, Type: Type{Kind: kind, List: row[5].Int == 1}, Description: row[10].Text,
-		Required: row[6].Int == 1, HasDefault: row[7].Int == 1, Default: "DEFAULT", Computed: row[8].Int == 1,
+		Required: row[6].Int == 1, HasDefault: row[7].Int == 1, Default: "DEFAULT", DeclaredDefault: row[11].Text, Computed: row[8].Int == 1,
 		Foreign: !known || base == "money" || base == "float4", Zoned: base == "timestamptz",
 	}
 	p.readSize()
@@ -121,7 +125,8 @@ func (r postgresReader) numbered(table int64, numbers string) (properties []*Pro
 func (r postgresReader) index(row []value.Value) error {
 	if t := r.types[row[0].Int]; t != nil {
 		properties := r.numbered(row[0].Int, row[1].Text)
-		t.addIndex(properties, row[2].Int == 1)
+		t.addIndex(&Index{Name: row[4].Text, Properties: properties, Unique: row[2].Int == 1, Primary: row[3].Int == 1,
+			Constraint: row[5].Int == 1, Partial: row[6].Int == 1, Special: row[7].Int == 1})
 		if row[3].Int == 1 && !slices.Contains(properties, nil) {
 			t.primary = properties
 		}

@@ -18,12 +18,12 @@ const (
 	sqliteTables      = `SELECT name, type, wr, strict, name IN (SELECT name FROM sqlite_schema WHERE type = 'table' AND sql LIKE '%CONFLICT%')
 		FROM pragma_table_list WHERE schema = 'main' AND type <> 'shadow' AND substr(name, 1, 7) <> 'sqlite_' AND instr(name, ?1) <> 1`
 	sqliteColumns = `SELECT name, type, "notnull", dflt_value, pk, hidden FROM pragma_table_xinfo(?1) WHERE hidden <> 1 ORDER BY cid`
-	sqliteIndexes = `SELECT l.seq, i.name, l."unique" AND NOT l.partial, l.origin = 'pk'
+	sqliteIndexes = `SELECT l.name, i.name, l."unique", l.origin, l.partial
 		FROM pragma_index_list(?1) l, pragma_index_info(l.name) i ORDER BY l.seq DESC, i.seqno`
 	sqliteForeignKeys = `SELECT id, "table", "from", "to", on_delete, on_update FROM pragma_foreign_key_list(?1) ORDER BY id, seq`
 )
 
-func (m *Model) readSQLite(ctx context.Context, source store.Source) error {
+func (m *Model) readSQLite(ctx context.Context, source store.Reader) error {
 	tables, err := collect(ctx, source, sqliteTables, StatePrefix)
 	if err != nil {
 		return err
@@ -47,7 +47,7 @@ func (m *Model) readSQLite(ctx context.Context, source store.Source) error {
 	return nil
 }
 
-func collect(ctx context.Context, source store.Source, sql, argument string) (rows [][]value.Value, err error) {
+func collect(ctx context.Context, source store.Reader, sql, argument string) (rows [][]value.Value, err error) {
 	err = source.Query(ctx, store.Statement{SQL: sql, Args: []value.Value{value.Text(argument)}, Row: func(row []value.Value) error {
 		rows = append(rows, slices.Clone(row))
 		return nil
@@ -66,7 +66,7 @@ func runs(rows [][]value.Value) (all [][][]value.Value) {
 	return all
 }
 
-func (t *EntityType) readSQLiteColumns(ctx context.Context, source store.Source, strict bool) error {
+func (t *EntityType) readSQLiteColumns(ctx context.Context, source store.Reader, strict bool) error {
 	columns, err := collect(ctx, source, sqliteColumns, t.Name)
 	if err != nil {
 		return err
@@ -74,7 +74,7 @@ func (t *EntityType) readSQLiteColumns(ctx context.Context, source store.Source,
 	keyOrder := map[*Property]int64{}
 	for _, column := range columns {
 		p := &Property{Name: column[0].Text, Native: column[1].Text, Required: column[2].Int == 1, HasDefault: !column[3].IsNull(),
-			Default: "(" + cmp.Or(column[3].Text, "NULL") + ")", Computed: column[5].Int > 1}
+			Default: "(" + cmp.Or(column[3].Text, "NULL") + ")", DeclaredDefault: column[3].Text, Computed: column[5].Int > 1}
 		p.readDeclaredType()
 		p.Tight = strict && p.Type.Kind != Any
 		t.addProperty(p)
@@ -86,13 +86,15 @@ func (t *EntityType) readSQLiteColumns(ctx context.Context, source store.Source,
 	indexes, err := collect(ctx, source, sqliteIndexes, t.Name)
 	keyIsRowID := t.RowID && len(t.primary) == 1
 	for _, index := range runs(indexes) {
-		t.addIndex(t.propertiesIn(index, 1), index[0][2].Int == 1)
-		keyIsRowID = keyIsRowID && index[0][3].Int == 0
+		first, origin := index[0], index[0][3].Text
+		t.addIndex(&Index{Name: first[0].Text, Properties: t.propertiesIn(index, 1), Unique: first[2].Int == 1,
+			Primary: origin == "pk", Constraint: origin != "c", Partial: first[4].Int == 1})
+		keyIsRowID = keyIsRowID && origin != "pk"
 	}
 	if keyIsRowID {
 		key := t.primary[0]
 		key.Tight, key.Required, key.HasDefault = true, true, true
-		t.addIndex(t.primary, true)
+		t.addIndex(&Index{Properties: t.primary, Unique: true, Primary: true, Constraint: true})
 	}
 	t.RowID = t.RowID && t.Property(RowID, nil) == nil
 	return err
@@ -106,7 +108,7 @@ func (t *EntityType) propertiesIn(rows [][]value.Value, cell int) []*Property {
 	return properties
 }
 
-func (m *Model) readSQLiteReferences(ctx context.Context, source store.Source, t *EntityType) error {
+func (m *Model) readSQLiteReferences(ctx context.Context, source store.Reader, t *EntityType) error {
 	reactions := map[string]Reaction{"CASCADE": Cascade, "SET NULL": SetNull, "SET DEFAULT": SetDefault}
 	rows, err := collect(ctx, source, sqliteForeignKeys, t.Name)
 	for _, key := range runs(rows) {

@@ -29,6 +29,8 @@ const (
 type Fault struct {
 	Cause   Cause
 	Message string
+	// Detail is what PostgreSQL adds to its message.
+	Detail string
 	// Table, Constraint and Columns name what was broken, as far as the engine says.
 	Table      string
 	Constraint string

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"strconv"
 	"sync/atomic"
 	"time"
 
@@ -127,6 +128,14 @@ func (s *postgresSource) Write(ctx context.Context, write func(Tx) error) error 
 	}
 }
 
+func (s *postgresSource) Alter(ctx context.Context, write func(Tx) error) error {
+	defer s.SchemaChanged()
+	return s.Write(ctx, func(tx Tx) error {
+		tx.Later(Statement{SQL: "SET LOCAL lock_timeout = " + strconv.FormatInt(lockWait.Milliseconds(), 10)})
+		return write(tx)
+	})
+}
+
 func (s *postgresSource) WriteOnce(ctx context.Context, write func(Tx) error) error {
 	if s.writers == nil {
 		return errReadOnly
@@ -162,6 +171,8 @@ type postgresTx struct {
 	conn   *pgconn.PgConn
 	queued []Statement
 }
+
+func (*postgresTx) Dialect() Dialect { return Postgres }
 
 func (tx *postgresTx) Later(statements ...Statement) { tx.queued = append(tx.queued, statements...) }
 

@@ -25,6 +25,8 @@ var postgresCauses = map[string]Cause{
 	"40P01": CauseContention,
 }
 
+const lockNotAvailable = "55P03"
+
 func postgresFailure(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
@@ -38,12 +40,14 @@ func postgresFailure(ctx context.Context, err error) error {
 		return unavailable("the PostgreSQL server cannot be reached").WithHint("check that it is running, and the host, port and sslmode in its URL")
 	case !answered || refusal.SeverityUnlocalized == "FATAL":
 		return unavailable("the connection to the PostgreSQL server was lost").WithHint("try again")
+	case refusal.Code == lockNotAvailable:
+		return unavailable("a table is locked by another transaction").WithHint("try again when that has ended; pg_stat_activity shows the open ones")
 	}
 	cause, ok := postgresCauses[refusal.Code]
 	if !ok {
 		cause = postgresCauses[refusal.Code[:2]]
 	}
-	return &Fault{Cause: cause, Message: refusal.Message, Table: refusal.TableName, Constraint: refusal.ConstraintName, Columns: brokenColumns(refusal)}
+	return &Fault{Cause: cause, Message: refusal.Message, Detail: refusal.Detail, Table: refusal.TableName, Constraint: refusal.ConstraintName, Columns: brokenColumns(refusal)}
 }
 
 // brokenColumns reads details such as `Key (a, "b c")=(1, 2) already exists.`

@@ -50,9 +50,15 @@ type Querier interface {
 	Query(ctx context.Context, statements ...Statement) error
 }
 
+// Reader is a source, or a transaction in one.
+type Reader interface {
+	Querier
+	Dialect() Dialect
+}
+
 // Tx is a transaction that writes.
 type Tx interface {
-	Querier
+	Reader
 	// Later queues statements to run before the next query or the commit. It
 	// saves a round trip where nothing waits for their rows.
 	Later(statements ...Statement)
@@ -63,13 +69,17 @@ type Tx interface {
 // Source is the SQLite file or PostgreSQL database behind a database. Its own
 // Query cannot write.
 type Source interface {
-	Querier
-	Dialect() Dialect
+	Reader
 	// Write commits all that write does, durably, or none of it. If another
 	// transaction gets in its way, write is rolled back and called again.
 	Write(ctx context.Context, write func(Tx) error) error
 	// WriteOnce is Write for a function that cannot be repeated.
 	WriteOnce(ctx context.Context, write func(Tx) error) error
+	// Alter is Write for changes of the schema. SQLite then neither checks nor
+	// follows foreign keys, so that a table can be dropped and made anew.
+	// PostgreSQL gives up on a lock after a few seconds, since all who come
+	// later for that table wait behind it.
+	Alter(ctx context.Context, write func(Tx) error) error
 	// Epoch looks at a SQLite file, and rises if it may have been replaced by
 	// another. Later queries then read the new one.
 	Epoch() (int64, error)

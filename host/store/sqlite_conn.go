@@ -39,6 +39,8 @@ type sqliteConn struct {
 	// interrupted write would roll back the others that share its transaction.
 	done   <-chan struct{}
 	groups *groups
+
+	ignoresForeignKeys bool
 }
 
 func dialSQLite(path string, writable bool) (*sqliteConn, error) {

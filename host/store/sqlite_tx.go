@@ -13,6 +13,8 @@ type sqliteTx struct {
 	queued []Statement
 }
 
+func (*sqliteTx) Dialect() Dialect { return SQLite }
+
 func (tx *sqliteTx) Later(statements ...Statement) { tx.queued = append(tx.queued, statements...) }
 
 func (tx *sqliteTx) Query(ctx context.Context, statements ...Statement) error {

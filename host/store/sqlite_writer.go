@@ -30,31 +30,38 @@ type sqliteWriter struct {
 }
 
 type sqliteWrite struct {
-	ctx   context.Context
-	run   func(*sqliteConn) error
-	alone bool
-	done  chan error
+	ctx context.Context
+	run func(*sqliteConn) error
+	// alone keeps others out of its transaction, and alters turns foreign keys off for it.
+	alone, alters bool
+	done          chan error
 }
 
 func (s *sqliteSource) Write(ctx context.Context, write func(Tx) error) error {
-	return s.enqueue(ctx, write, false)
+	return s.enqueue(&sqliteWrite{ctx: ctx}, write)
 }
 
 func (s *sqliteSource) WriteOnce(ctx context.Context, write func(Tx) error) error {
-	return s.enqueue(ctx, write, true)
+	return s.enqueue(&sqliteWrite{ctx: ctx, alone: true}, write)
 }
 
-func (s *sqliteSource) enqueue(ctx context.Context, write func(Tx) error, alone bool) error {
+func (s *sqliteSource) Alter(ctx context.Context, write func(Tx) error) error {
+	return s.enqueue(&sqliteWrite{ctx: ctx, alone: true, alters: true}, write)
+}
+
+func (s *sqliteSource) enqueue(job *sqliteWrite, write func(Tx) error) error {
 	if !s.writable {
 		return errReadOnly
 	}
-	job := &sqliteWrite{ctx: ctx, alone: alone, done: make(chan error, 1), run: func(c *sqliteConn) error {
+	ctx := job.ctx
+	job.done = make(chan error, 1)
+	job.run = func(c *sqliteConn) error {
 		tx := &sqliteTx{conn: c}
 		if err := write(tx); err != nil {
 			return err
 		}
 		return tx.Verify(ctx)
-	}}
+	}
 	w := &s.writer
 	w.mu.Lock()
 	w.queue = append(w.queue, job)
@@ -106,6 +113,9 @@ func (w *sqliteWriter) drain(s *sqliteSource) {
 	for job := w.next(true); job != nil; job = w.next(true) {
 		err := w.connect(s)
 		if err == nil {
+			err = w.conn.ignoreForeignKeys(job.alters)
+		}
+		if err == nil {
 			err = w.turn.begin(job.ctx, w.conn)
 		}
 		if err != nil {
@@ -115,6 +125,18 @@ func (w *sqliteWriter) drain(s *sqliteSource) {
 		w.runBatch(job)
 		w.turn.end()
 	}
+}
+
+// ignoreForeignKeys must be called between transactions: inside one, the pragma does nothing.
+func (c *sqliteConn) ignoreForeignKeys(ignore bool) error {
+	if c.ignoresForeignKeys == ignore {
+		return nil
+	}
+	err := c.exec(fmt.Sprint("PRAGMA foreign_keys = ", !ignore))
+	if err == nil {
+		c.ignoresForeignKeys = ignore
+	}
+	return err
 }
 
 func (w *sqliteWriter) runBatch(job *sqliteWrite) {
