@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/netip"
-	"slices"
 	"time"
 
 	"cellarer/host/audit"
@@ -126,22 +125,27 @@ func (r *roster) identify(req Request, version int64, now time.Time) (*Caller, e
 			}
 		}
 		return nil, refusedBadToken
-	default:
-		if r == nil || !r.database.Anonymous || req.API {
-			return nil, refusedNoToken
+	case browser:
+		if member := r.find(req.Credential.text); member != nil {
+			return member.caller(ScopeRead|ScopeWrite, version), nil
 		}
-		return &Caller{Database: r.database.Name, Scopes: ScopeRead, CatalogVersion: version}, nil
 	}
+	switch {
+	case r != nil && r.database.Anonymous && !req.API:
+		return &Caller{Database: r.database.Name, Scopes: ScopeRead, CatalogVersion: version}, nil
+	case req.Credential.text != "":
+		return nil, refusedNotMember
+	}
+	return nil, refusedNoToken
 }
 
 func (r *roster) check(req Request, caller *Caller) error {
-	allowList := r.database.MCPAllow
 	switch {
 	case req.Credential.kind != named && len(r.networks) > 0 && !r.networks.Contains(req.Address):
 		return refuse(ReasonAddress, "an admin can add it to allowed_ips", "the address %s is not allowed in this database", req.Address)
 	case req.API && !caller.Scopes.Has(ScopeAPI):
 		return refuse(ReasonScope, "`cellarer token set` adds it", "the custom API needs a token with the scope `api`")
-	case req.API, len(allowList) == 0, caller.User == Administrator, slices.ContainsFunc(allowList, caller.Is):
+	case req.API, req.Credential.kind == browser, r.allowsMCP(caller):
 		return nil
 	case caller.Anonymous():
 		return refusedNoToken

@@ -22,7 +22,7 @@ var Operator = audit.Actor{User: Administrator, Client: "command line"}
 // Directory holds the accounts, memberships and tokens of a catalog.
 //
 // The methods that change it take who makes the change, for the audit log.
-// They do not ask whether that person may.
+// They do not ask whether that person may, but for [Directory.MayManageAccount].
 type Directory struct {
 	catalog *store.Catalog
 	now     func() time.Time
@@ -31,7 +31,7 @@ type Directory struct {
 
 // Open prepares the directory's tables. The audit log's must exist before any change.
 func Open(ctx context.Context, catalog *store.Catalog, now func() time.Time) (*Directory, error) {
-	if err := catalog.Migrate(ctx, "identity", createTables); err != nil {
+	if err := catalog.Migrate(ctx, "identity", createTables, createSignInTables); err != nil {
 		return nil, err
 	}
 	return &Directory{catalog: catalog, now: now}, nil

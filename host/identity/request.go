@@ -31,14 +31,25 @@ const (
 	anonymous credentialKind = iota
 	bearer
 	named
+	browser
 )
 
 // Bearer is the claim of whoever holds a token. An empty token is a bad one.
-func Bearer(token string) Credential { return Credential{bearer, token} }
+func Bearer(token string) Credential { return Credential{kind: bearer, text: token} }
 
 // Named is a claim that is taken on trust, for a process that can read the
 // catalog anyway. Addresses and rate limits do not bind it.
-func Named(user string) Credential { return Credential{named, user} }
+func Named(user string) Credential { return Credential{kind: named, text: user} }
+
+// Browser is the claim of a visitor of the web pages, whose account is what
+// [Directory.SignedIn] gave, nil included. The MCP allow-list does not bind it.
+// One who is no member comes in as an anonymous caller where those are allowed.
+func Browser(account *Account) Credential {
+	if account == nil {
+		return Credential{kind: browser}
+	}
+	return Credential{kind: browser, text: account.Name}
+}
 
 // Reason says which rule refused a request.
 type Reason string
@@ -47,6 +58,7 @@ type Reason string
 const (
 	ReasonNoToken   Reason = "no_token"
 	ReasonBadToken  Reason = "bad_token"
+	ReasonNotMember Reason = "not_a_member"
 	ReasonThrottle  Reason = "bad_tokens_throttled"
 	ReasonRate      Reason = "rate_limit"
 	ReasonAddress   Reason = "address"
@@ -75,6 +87,8 @@ func refuse(reason Reason, hint, format string, args ...any) *Refusal {
 var (
 	refusedNoToken = refuse(ReasonNoToken, "send the header `Authorization: Bearer TOKEN`; `cellarer token create` makes a token",
 		"a token is needed")
+	refusedNotMember = refuse(ReasonNotMember, "check its name, or ask one of its admins to add you",
+		"there is no such database, or you are not a member of it")
 	refusedBadToken = refuse(ReasonBadToken, "check the database's name in the URL, and that the header is `Authorization: Bearer TOKEN`; `cellarer token create` makes a new token",
 		"the token is wrong, has expired or been deleted, or is for another database")
 )

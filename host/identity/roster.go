@@ -110,8 +110,21 @@ func loadRoster(ctx context.Context, db bun.IDB, database *store.Database) (*ros
 	return r, nil
 }
 
+// find returns nil for one who is no member, and in the nil roster.
+func (r *roster) find(user string) *Member {
+	if r == nil {
+		return nil
+	}
+	return r.byKey[accountKey(user)]
+}
+
+func (r *roster) allowsMCP(caller *Caller) bool {
+	allowList := r.database.MCPAllow
+	return len(allowList) == 0 || caller.User == Administrator || slices.ContainsFunc(allowList, caller.Is)
+}
+
 func (r *roster) member(user string) (*Member, error) {
-	if member := r.byKey[accountKey(user)]; member != nil {
+	if member := r.find(user); member != nil {
 		return member, nil
 	}
 	return nil, noMember(r.database.Name, user, r.members)

@@ -61,12 +61,13 @@ type seatRow struct {
 	SeenAt  int64 `bun:",notnull"`
 }
 
+const (
+	ofDatabase = `("database") REFERENCES databases (name) ON DELETE CASCADE`
+	ofAccount  = `(account) REFERENCES accounts ("key") ON DELETE CASCADE`
+	ofMember   = `("database", account) REFERENCES members ("database", account) ON DELETE CASCADE`
+)
+
 func createTables(ctx context.Context, tx bun.Tx) error {
-	const (
-		ofDatabase = `("database") REFERENCES databases (name) ON DELETE CASCADE`
-		ofAccount  = `(account) REFERENCES accounts ("key") ON DELETE CASCADE`
-		ofMember   = `("database", account) REFERENCES members ("database", account) ON DELETE CASCADE`
-	)
 	for _, table := range []*bun.CreateTableQuery{
 		tx.NewCreateTable().Model((*accountRow)(nil)),
 		tx.NewCreateTable().Model((*memberRow)(nil)).ForeignKey(ofDatabase).ForeignKey(ofAccount),

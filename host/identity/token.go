@@ -2,10 +2,7 @@ package identity
 
 import (
 	"context"
-	"crypto/rand"
-	"crypto/sha256"
 	"database/sql"
-	"encoding/hex"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,9 +17,6 @@ import (
 
 // TokenLifetime is how long a personal token lasts.
 const TokenLifetime = 90 * 24 * time.Hour
-
-// tokenPrefix lets people and secret scanners know a token when they see one.
-const tokenPrefix = "cellarer_"
 
 // Token describes a personal token. The secret itself is not kept.
 type Token struct {
@@ -42,12 +36,6 @@ type NewToken struct {
 	Replaced bool
 }
 
-// hashToken needs no salt or stretching: a secret is random and long.
-func hashToken(secret string) string {
-	sum := sha256.Sum256([]byte(secret))
-	return hex.EncodeToString(sum[:])
-}
-
 func (r *tokenRow) expired(now time.Time) bool { return !now.Before(r.ExpiresAt) }
 
 func (r *tokenRow) token(now time.Time) Token {
@@ -59,7 +47,7 @@ func (r *tokenRow) describe() string { return fmt.Sprintf("%s scopes=%s", r.Name
 // CreateToken gives a member a token for one database, in place of any that they had there.
 func (d *Directory) CreateToken(ctx context.Context, by audit.Actor, database, user string, scopes Scopes) (NewToken, error) {
 	now := d.now().Truncate(time.Second)
-	issued := NewToken{Secret: tokenPrefix + strings.ToLower(rand.Text()+rand.Text())}
+	issued := NewToken{Secret: newSecret(tokenPrefix)}
 	err := d.changeToken(ctx, by, database, user, "token create", func(tx bun.Tx, row *tokenRow) (_ string, err error) {
 		if issued.Replaced, err = touches(tx.NewDelete().Model(row).WherePK().Exec(ctx)); err != nil {
 			return "", err
@@ -109,6 +97,9 @@ func (d *Directory) changeToken(ctx context.Context, by audit.Actor, database, u
 	return d.change(ctx, by, database, action, func(tx bun.Tx, _ *store.Database) (string, error) {
 		member, err := findMember(ctx, tx, database, user)
 		if err != nil {
+			return "", err
+		}
+		if err := guardAccount(ctx, tx, by, database, member.Name); err != nil {
 			return "", err
 		}
 		return apply(tx, &tokenRow{Database: database, Account: member.Account, Name: member.Name})

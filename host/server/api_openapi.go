@@ -83,9 +83,6 @@ func (h *HTTP) serveOpenAPI(w http.ResponseWriter, r *http.Request) error {
 	return writeValue(w, document)
 }
 
-// baseURL is where the client of r finds the server.
-func (h *HTTP) baseURL(r *http.Request) string { return cmp.Or(h.publicURL, "http://"+r.Host) }
-
 func meOperation() *operation {
 	return &operation{
 		ID: "cellarer.me", Summary: "Who holds the token",

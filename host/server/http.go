@@ -6,6 +6,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
@@ -37,6 +38,9 @@ type HTTPOptions struct {
 	Origins []string
 	// Proxies are the peers whose X-Forwarded-For header is believed.
 	Proxies identity.Networks
+	// Pages, if set, gets a browser's GET of /DATABASE, and every request that is
+	// for no other endpoint. See [VisitOf].
+	Pages http.Handler
 }
 
 // HTTP is the server's face on a network.
@@ -44,9 +48,12 @@ type HTTP struct {
 	server    *Server
 	sites     *sites
 	publicURL string
-	proxies   identity.Networks
-	router    *mux.Router
-	mcp       *mcpEndpoint
+	// prefix is publicURL's path.
+	prefix  string
+	pages   http.Handler
+	proxies identity.Networks
+	router  *mux.Router
+	mcp     *mcpEndpoint
 	// stopping ends when Serve is told to stop.
 	stopping context.Context
 	stop     context.CancelFunc
@@ -58,7 +65,10 @@ func (s *Server) HTTP(opts HTTPOptions) (*HTTP, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &HTTP{server: s, sites: sites, publicURL: strings.TrimSuffix(opts.PublicURL, "/"), proxies: opts.Proxies, mcp: newMCPEndpoint(s)}
+	h := &HTTP{server: s, sites: sites, publicURL: strings.TrimSuffix(opts.PublicURL, "/"), proxies: opts.Proxies, pages: opts.Pages, mcp: newMCPEndpoint(s)}
+	if public, err := url.Parse(h.publicURL); err == nil { // newSites has refused any other
+		h.prefix = public.EscapedPath()
+	}
 	h.stopping, h.stop = context.WithCancel(context.Background())
 	h.router = h.routes()
 	return h, nil
@@ -70,12 +80,13 @@ func (h *HTTP) routes() *mux.Router {
 	r.Handle("/healthz", h.handle(h.serveHealth))
 	r.Handle("/readyz", h.handle(h.serveReadiness))
 	r.Handle("/api.aspx", h.guard(h.serveMCP))
-	r.Handle("/{database}", h.guard(h.serveMCP))
-	r.Handle("/{database}/", h.guard(h.serveMCP))
 	r.Handle("/{database}/api.aspx", h.guard(h.serveMCP))
 	r.Handle("/{database}/api/openapi.json", h.guard(h.serveOpenAPI))
 	r.Handle("/{database}/api/me", h.guard(h.serveMe)).Methods(http.MethodGet)
 	r.Handle("/{database}/api/{tool}", h.guard(h.serveAPI))
+	r.MatcherFunc(h.forPages).Handler(h.handle(h.servePages))
+	r.Handle("/{database}", h.guard(h.serveMCP))
+	r.Handle("/{database}/", h.guard(h.serveMCP))
 	r.NotFoundHandler = h.handle(func(http.ResponseWriter, *http.Request) error {
 		return abi.Errorf(abi.CodeNotFound, "nothing is served at this path").WithHint("a database's MCP endpoint is /DATABASE")
 	})
