@@ -180,7 +180,7 @@ func (d *Database) update(ctx context.Context, s *Snapshot) (err error) {
 	}
 	if old.Model == nil || s.fingerprint != old.fingerprint || !slices.Equal(s.Policy.Revealed, old.Policy.Revealed) {
 		s.Source.SchemaChanged()
-		s.Model, err = model.Read(ctx, s.Source, func(p *model.Property) bool {
+		s.Model, err = model.Read(ctx, s.Source, nil, func(p *model.Property) bool {
 			return slices.Contains(s.Policy.Revealed, rights.PropertyName{Type: p.Owner.Name, Property: p.Name})
 		})
 	}

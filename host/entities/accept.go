@@ -182,3 +182,8 @@ func (a acceptor) list(given any) (value.Value, *abi.Error) {
 	}
 	return list, nil
 }
+
+// Accept turns a value, as write_entities takes it, into what a property stores.
+func Accept(p *model.Property, dialect store.Dialect, given any) (value.Value, *abi.Error) {
+	return acceptor{Property: p, dialect: dialect}.accept(given)
+}

@@ -36,7 +36,7 @@ func open(tb testing.TB, engine storetest.Engine, scripts ...string) *database {
 		tb.Fatal(err)
 	}
 	tb.Cleanup(func() { _ = source.Close() })
-	m, err := model.Read(tb.Context(), source, func(*model.Property) bool { return true })
+	m, err := model.Read(tb.Context(), source, nil, func(*model.Property) bool { return true })
 	if err != nil {
 		tb.Fatal(err)
 	}

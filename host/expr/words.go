@@ -24,6 +24,14 @@ func (s Schema) Searchable(t *model.EntityType) (properties []*model.Property) {
 	return properties
 }
 
+// SearchTexts returns the SQL of the texts that a search looks in, one for each searchable property.
+func (r *Row) SearchTexts() (texts []string) {
+	for _, p := range r.Searchable(r.Type) {
+		texts = append(texts, r.Query.Pick(r.Stored(p), r.Query.asText(r.Term(p)).sql))
+	}
+	return texts
+}
+
 // Matches returns the condition that each word of query begins a word in one
 // of the row's texts, whatever their case and accents.
 func (r *Row) Matches(query string) string {
@@ -34,10 +42,7 @@ func (r *Row) Matches(query string) string {
 	if len(words) > MaxWords || slices.ContainsFunc(words, func(word string) bool { return len(word) > MaxWordLength }) {
 		return q.tooLarge("query has more than %d words, or one of more than %d bytes", MaxWords, MaxWordLength).sql
 	}
-	var texts []string
-	for _, p := range r.Searchable(r.Type) {
-		texts = append(texts, q.Pick(r.Stored(p), q.asText(r.Term(p)).sql))
-	}
+	texts := r.SearchTexts()
 	conditions := make([]string, len(words))
 	for i, word := range words {
 		conditions[i] = q.anyHasWord(texts, word)

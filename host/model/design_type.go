@@ -9,6 +9,10 @@ type TypeDesign struct {
 
 	// Title is an expression that names an entity to people.
 	Title string `json:"title,omitempty"`
+	// Key names the properties of the key, where that is not `id` alone.
+	Key []string `json:"key,omitempty"`
+	// View says that the source works the entities out from others.
+	View bool `json:"view,omitempty"`
 }
 
 // PropertyDesign is what has been said of a property. Where it is silent, the source's schema speaks.
@@ -40,6 +44,9 @@ type PropertyDesign struct {
 	Format string `json:"format,omitempty"`
 }
 
+// ID returns the property's id, which is Type.name.
+func (d *PropertyDesign) ID() string { return d.EntityType + "." + d.Name }
+
 // PropertyType is a property's type, as write_model spells it.
 type PropertyType string
 
@@ -59,6 +66,11 @@ const (
 	JSONType      PropertyType = "json"
 	CounterType   PropertyType = "counter"
 	FormulaType   PropertyType = "formula"
+
+	// These three are found in attached databases.
+	UUIDType   PropertyType = "uuid"
+	BinaryType PropertyType = "binary"
+	AnyType    PropertyType = "any"
 )
 
 // Choice is one of the values that a choice allows. In JSON, a plain string is one without a label.

@@ -18,14 +18,14 @@ func (m *Model) inferReferences() {
 	named := map[string][]*EntityType{}
 	for _, t := range m.Types {
 		if len(t.Key) == 1 {
-			name := strings.Join(NameWords(t.Name), "")
+			name := squeeze(t.Name)
 			named[name] = append(named[name], t)
 		}
 	}
 	for _, t := range m.Types {
 		for _, p := range t.Properties {
 			stem, isID := strings.CutSuffix(p.squeezed, "id")
-			if !isID || p.Reference != nil || p.Credential || slices.Equal(t.Key, []*Property{p}) || !p.namesOneType(stem) {
+			if !isID || p.Design.Type != "" && !p.Design.Type.mayRefer() || p.Reference != nil || p.Credential || slices.Equal(t.Key, []*Property{p}) || !p.namesOneType(stem) {
 				continue
 			}
 			targets := slices.Concat(named[stem], named[stem+"s"], named[stem+"es"], named[strings.TrimSuffix(stem, "y")+"ies"])

@@ -19,6 +19,8 @@ type Model struct {
 	Collation string
 	// Design is never nil.
 	Design *Design
+	// Misfits are the parts of the design that are set aside, as the schema no longer bears them out.
+	Misfits []Misfit
 
 	named map[string][]*EntityType
 }
@@ -31,9 +33,13 @@ type EntityType struct {
 	Name        string
 	Description string
 	// Table is the name as SQL spells it.
-	Table      string
-	View       bool
-	Properties []*Property
+	Table string
+	View  bool
+	// Design is never nil. Title is its title, unless that is a misfit.
+	Design *TypeDesign
+	Title  string
+	// Properties are those that have a column. Formulas have none.
+	Properties, Formulas []*Property
 	// Key is empty if the source has no key that may be shown. An entity is
 	// then known by its rowid, or else by a hash of its values.
 	Key []*Property
@@ -51,12 +57,16 @@ type EntityType struct {
 	Unique  [][]*Property
 	Indexes []*Index
 
+	// ListReferrers are the lists of references that lead to this type.
+	ListReferrers []*Property
+
+	listed            []*Property
 	primary           []*Property
 	inferredReferrers []*Reference
 	named             map[string][]*Property
 }
 
-// Property is a column.
+// Property is a column or a formula.
 type Property struct {
 	Name        string
 	Description string
@@ -92,6 +102,12 @@ type Property struct {
 	Credential bool
 	// Reference is what a dot after this property follows.
 	Reference *Reference
+	// Items is the type that a list of references leads to.
+	Items *EntityType
+	// Design is never nil. Of one that does not fit the column, it has only the words for people.
+	Design *PropertyDesign
+	// Broken says why a formula cannot be worked out, if it cannot.
+	Broken string
 
 	// squeezed is the name in lower case, without separators.
 	squeezed string

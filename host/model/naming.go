@@ -72,3 +72,6 @@ func (t *EntityType) Caption(shown func(*Property) bool) []*Property {
 	}
 	return texts[:min(1, len(texts))]
 }
+
+// squeeze returns a name in lower case, without separators.
+func squeeze(name string) string { return strings.Join(NameWords(name), "") }

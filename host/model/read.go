@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"cellarer/host/store"
 	"cellarer/host/value"
@@ -14,10 +13,11 @@ import (
 // database's state. They are no part of the model.
 const StatePrefix = "_cellarer_"
 
-// Read reads the model from a source's schema. revealed reports whether an
-// admin has said that a property named like a credential is none.
-func Read(ctx context.Context, source store.Reader, revealed func(*Property) bool) (*Model, error) {
-	m := &Model{Dialect: source.Dialect(), Design: &Design{}, named: map[string][]*EntityType{}}
+// Read reads the model from a source's schema, and lays a design over it, which
+// may be nil. revealed reports whether an admin has said that a property named
+// like a credential is none. Formulas and titles are left for expr.CheckDesign.
+func Read(ctx context.Context, source store.Reader, design *Design, revealed func(*Property) bool) (*Model, error) {
+	m := &Model{Dialect: source.Dialect(), Design: cmp.Or(design, &Design{}), named: map[string][]*EntityType{}}
 	read := m.readSQLite
 	if m.Dialect == store.Postgres {
 		read = m.readPostgres
@@ -33,6 +33,7 @@ func Read(ctx context.Context, source store.Reader, revealed func(*Property) boo
 		t.chooseKey()
 		t.linkReferences()
 	}
+	m.overlay()
 	m.inferReferences()
 	return m, nil
 }
@@ -52,6 +53,7 @@ func Fingerprint(ctx context.Context, source store.Reader) (fingerprint string, 
 
 // addType adds a type that is found by its name and by any others.
 func (m *Model) addType(t *EntityType, otherNames ...string) {
+	t.Design = silentType
 	m.Types = append(m.Types, t)
 	for _, name := range append(otherNames, t.Name) {
 		m.named[FoldName(name)] = append(m.named[FoldName(name)], t)
@@ -62,7 +64,8 @@ func (t *EntityType) addProperty(p *Property) {
 	if t.named == nil {
 		t.named = map[string][]*Property{}
 	}
-	p.Owner, p.Position, p.Column, p.squeezed = t, len(t.Properties), store.Quote(p.Name), strings.Join(NameWords(p.Name), "")
+	p.Owner, p.Position, p.Column, p.squeezed = t, len(t.Properties), store.Quote(p.Name), squeeze(p.Name)
+	t.Design, p.Design = cmp.Or(t.Design, silentType), cmp.Or(p.Design, silentProperty)
 	t.Properties = append(t.Properties, p)
 	t.named[FoldName(p.Name)] = append(t.named[FoldName(p.Name)], p)
 }
@@ -107,7 +110,7 @@ func (m *Model) markCredentials(revealed func(*Property) bool) {
 func (t *EntityType) chooseKey() {
 	t.Locator = t.primary
 	if t.RowID && len(t.primary) == 0 {
-		t.Locator = []*Property{{Name: RowID, Column: RowID, Owner: t, Position: len(t.Properties), Type: Type{Kind: Integer}, Tight: true, Required: true, HasDefault: true}}
+		t.Locator = []*Property{{Name: RowID, Column: RowID, Owner: t, Position: len(t.Properties), Type: Type{Kind: Integer}, Tight: true, Required: true, HasDefault: true, Design: silentProperty}}
 	}
 	for i, key := range append([][]*Property{t.primary}, t.Unique...) {
 		unfit := func(p *Property) bool { return p.Credential || p.Type.List || i > 0 && !p.Required }

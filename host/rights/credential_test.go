@@ -30,7 +30,7 @@ func TestWhichNamesAreCredentials(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		m, err := model.Read(t.Context(), source, func(*model.Property) bool { return false })
+		m, err := model.Read(t.Context(), source, nil, func(*model.Property) bool { return false })
 		if err != nil || source.Close() != nil {
 			t.Fatal(err)
 		}
