@@ -1,7 +1,21 @@
 package host
 
-import "context"
+import (
+	"context"
 
-type scriptParts struct{}
+	"cellarer/host/gate"
+	"cellarer/host/queries"
+	"cellarer/host/scripts"
+)
 
-func (h *Host) openScripts(context.Context) error { return nil }
+type scriptParts struct {
+	Queries *queries.Service
+	Scripts *scripts.Runner
+}
+
+func (h *Host) openScripts(context.Context) error {
+	h.Queries = queries.New(h.Entities, h.Usage)
+	h.offer(gate.QueryOperations(h.Queries))
+	h.Scripts = &scripts.Runner{}
+	return nil
+}

@@ -28,7 +28,7 @@ type Service struct {
 // New returns a service over a set of databases.
 func New(databases *database.Set, directory *identity.Directory, now func() time.Time) *Service {
 	getPlans, _ := lru.New[getShape, *getPlan](keptPlans) // it fails only for a size below one
-	return &Service{databases, directory, now, getPlans}
+	return &Service{databases: databases, directory: directory, now: now, getPlans: getPlans}
 }
 
 // Agent is a tool at work for a caller.
@@ -36,6 +36,8 @@ type Agent struct {
 	Caller *identity.Caller
 	Tool   string
 	Reach  rights.Reach
+	// Form is the form that a person is working in, if any.
+	Form string
 }
 
 // session is one attempt at one request, on one snapshot.
@@ -57,6 +59,10 @@ func (s *Service) session(agent Agent, record *store.Database, snapshot *databas
 // run calls work, which must reach the source through [session.read] or run
 // the snapshot's guard itself. It may be called more than once.
 func run[Result any](ctx context.Context, s *Service, agent Agent, work func(*session) (Result, error)) (result Result, err error) {
+	if held := pinOf(ctx); held != nil {
+		result, err = work(s.session(agent, held.record, held.snapshot))
+		return result, explain(agent, err)
+	}
 	db, record, err := s.databases.Of(ctx, agent.Caller)
 	if err != nil {
 		return result, err
@@ -70,6 +76,9 @@ func run[Result any](ctx context.Context, s *Service, agent Agent, work func(*se
 
 // current returns a session for work that only looks at the model.
 func (s *Service) current(ctx context.Context, agent Agent) (*session, error) {
+	if held := pinOf(ctx); held != nil {
+		return s.session(agent, held.record, held.snapshot), nil
+	}
 	db, record, err := s.databases.Of(ctx, agent.Caller)
 	if err != nil {
 		return nil, err

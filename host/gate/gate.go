@@ -21,6 +21,9 @@ type Call struct {
 	Capabilities abi.Capabilities
 	// ReadOnly says that the tool declares that it changes nothing.
 	ReadOnly bool
+	// Form is the form that a person is working in. Only the web pages set it,
+	// since a form may leave what is saved through it unrecorded.
+	Form string
 }
 
 // Operation is something that a module can ask for by name.

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/segmentio/encoding/json"
 
@@ -14,6 +15,7 @@ import (
 	"cellarer/host/pluginlog"
 	"cellarer/host/sandbox"
 	"cellarer/host/suggest"
+	"cellarer/host/usage"
 	"cellarer/sdk/abi"
 )
 
@@ -60,6 +62,9 @@ func (r *Registry) Call(ctx context.Context, caller *identity.Caller, name strin
 	}
 	if args, err = schema.Coerce(args); err != nil {
 		return sandbox.Result{}, err
+	}
+	if r.opts.Usage != nil {
+		defer r.opts.Usage.Note(ctx, caller, usage.Tool, tool.Name, time.Now())
 	}
 	call := &gate.Call{Caller: caller, Tool: name, Capabilities: tool.Capabilities, ReadOnly: tool.ReadOnly}
 	return r.run(ctx, tool.source, call, exchange.request(abi.KindTool, args))

@@ -14,16 +14,19 @@ import (
 	"cellarer/host/pluginlog"
 	"cellarer/host/sandbox"
 	"cellarer/host/store"
+	"cellarer/host/usage"
 	"cellarer/host/vault"
 )
 
-// Options are the parts that a registry works with. All are needed.
+// Options are the parts that a registry works with. All but Usage are needed.
 type Options struct {
 	Catalog *store.Catalog
 	Sandbox *sandbox.Sandbox
 	Gate    *gate.Gate
 	Vault   *vault.Vault
 	Log     *pluginlog.Log
+	// Usage counts the calls of tools. It may be nil.
+	Usage *usage.Log
 	// Builtin reads the module of the built-in tools.
 	Builtin func(ctx context.Context) ([]byte, error)
 	Now     func() time.Time

@@ -9,6 +9,7 @@ import (
 
 	"cellarer/host/gate"
 	"cellarer/host/identity"
+	"cellarer/host/store"
 	"cellarer/host/toolschema"
 	"cellarer/sdk/abi"
 )
@@ -103,7 +104,7 @@ func (s *state) view(caller *identity.Caller) *View {
 			s.offer(v, t, rel)
 		}
 	}
-	v.narrow(caller, database.TakesWrites())
+	v.narrow(caller, &database)
 	return v
 }
 
@@ -124,11 +125,12 @@ func (s *state) offer(v *View, t Target, rel *release) {
 }
 
 // narrow takes out what the caller may not use, and lists the rest.
-func (v *View) narrow(caller *identity.Caller, writable bool) {
+func (v *View) narrow(caller *identity.Caller, database *store.Database) {
 	for _, name := range slices.Sorted(maps.Keys(v.tools)) {
 		tool := v.tools[name]
 		switch {
-		case !writable && (tool.Capabilities.Has(abi.DataWrite) || tool.Capabilities.Has(abi.ModelWrite)):
+		// The design of a source that is attached read-only is in the catalog, and so can be written.
+		case !database.TakesWrites() && tool.Capabilities.Has(abi.DataWrite), database.ReadOnly && tool.Capabilities.Has(abi.ModelWrite):
 			delete(v.tools, name)
 			if missingScopes(*caller, tool.Capabilities) != 0 {
 				v.closed = append(v.closed, name)

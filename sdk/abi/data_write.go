@@ -41,19 +41,23 @@ type Change struct {
 
 // Delete is the arguments of delete_entities.
 type Delete struct {
-	Type           string         `json:"type"`
-	IDs            []any          `json:"ids,omitempty"`
-	Filter         string         `json:"filter,omitempty"`
-	Params         map[string]any `json:"params,omitempty"`
-	Expect         *int           `json:"expect,omitempty"`
-	DryRun         bool           `json:"dry_run,omitempty"`
-	IdempotencyKey string         `json:"idempotency_key,omitempty"`
+	Type   string         `json:"type"`
+	IDs    []any          `json:"ids,omitempty"`
+	Filter string         `json:"filter,omitempty"`
+	Params map[string]any `json:"params,omitempty"`
+	Expect *int           `json:"expect,omitempty"`
+	DryRun bool           `json:"dry_run,omitempty"`
+	// Scripts is true if it is nil.
+	Scripts        *bool  `json:"scripts,omitempty"`
+	IdempotencyKey string `json:"idempotency_key,omitempty"`
 }
 
 // Undo is the arguments of undo_change.
 type Undo struct {
 	ChangeID string `json:"change_id"`
 	DryRun   bool   `json:"dry_run,omitempty"`
+	// Scripts is true if it is nil.
+	Scripts *bool `json:"scripts,omitempty"`
 }
 
 // Written is the result of write_entities, delete_entities and undo_change.

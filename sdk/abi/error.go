@@ -24,6 +24,13 @@ type Error struct {
 	Code    Code   `json:"code"`
 	Message string `json:"message"`
 	Hint    string `json:"hint,omitempty"`
+	// Property is the one that the failure is about, if that is known.
+	Property string `json:"property,omitempty"`
+	// Script and Line say which script has failed, and where. Reason is the
+	// message that it refused with, and nothing else, for showing to a person.
+	Script string `json:"script,omitempty"`
+	Line   int    `json:"line,omitempty"`
+	Reason string `json:"reason,omitempty"`
 	// Written, IDs and ChangeID say how far a write got that was not atomic.
 	Written  *int           `json:"written,omitempty"`
 	IDs      map[string]any `json:"ids,omitempty"`
