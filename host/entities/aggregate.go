@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"strings"
+	"time"
 
 	"cellarer/host/expr"
 	"cellarer/host/value"
@@ -17,12 +18,18 @@ func (s *Service) Aggregate(ctx context.Context, agent Agent, args *abi.Aggregat
 	if err != nil {
 		return nil, err
 	}
+	aids := &s.reads
 	return run(ctx, s, agent, func(s *session) (json.RawMessage, error) {
 		row, err := s.from(args.Type, args.Params)
 		if err != nil {
 			return nil, err
 		}
-		q, where := row.Query, matching(row, args.Query, args.Filter)
+		defer aids.noteSlow(ctx, s, row, SlowRead{Query: args.Query, Filter: args.Filter, Start: time.Now()})
+		where, _, err := aids.narrowed(ctx, s, row, args.Query, args.Filter)
+		if err != nil {
+			return nil, err
+		}
+		q := row.Query
 		groups, outputs, rest := groupRows(row, args)
 		if err := q.Err(); err != nil {
 			return nil, err

@@ -1,12 +1,14 @@
 package entities
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"cellarer/host/expr"
 	"cellarer/host/model"
@@ -29,8 +31,9 @@ func (s *Service) Search(ctx context.Context, agent Agent, args *abi.Search) (js
 			return nil, err
 		}
 	}
+	aids := &s.reads
 	return run(ctx, s, agent, func(s *session) (json.RawMessage, error) {
-		search := &search{session: s, args: args, at: at, page: newPage("entities", limit), count: -1}
+		search := &search{session: s, aids: aids, args: args, at: at, page: newPage("entities", limit), count: -1}
 		find := search.oneType
 		if args.Type == "" {
 			find = search.allTypes
@@ -44,6 +47,7 @@ func (s *Service) Search(ctx context.Context, agent Agent, args *abi.Search) (js
 
 type search struct {
 	*session
+	aids *readAids
 	args *abi.Search
 	at   cursor
 	page *page
@@ -62,8 +66,12 @@ func (s *search) oneType(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	where := matching(row, s.args.Query, s.args.Filter)
-	statements := s.statements(row, where)
+	defer s.aids.noteSlow(ctx, s.session, row, SlowRead{Query: s.args.Query, Filter: s.args.Filter, Sort: s.args.Sort, Start: time.Now()})
+	where, few, err := s.aids.narrowed(ctx, s.session, row, s.args.Query, s.args.Filter)
+	if err != nil {
+		return err
+	}
+	statements := s.statements(row, where, strings.TrimSpace(s.args.Query) != "" && !few)
 	if err := row.Query.Err(); err != nil {
 		return err
 	}
@@ -74,9 +82,8 @@ func (s *search) oneType(ctx context.Context) error {
 	return err
 }
 
-// statements returns those that fill the page and count the matches.
-func (s *search) statements(row *expr.Row, where string) []store.Statement {
-	byWords := strings.TrimSpace(s.args.Query) != ""
+// statements returns those that fill the page and count the matches. byWords says that every row must be searched for words.
+func (s *search) statements(row *expr.Row, where string, byWords bool) []store.Statement {
 	switch {
 	case !s.wantsCount():
 		return []store.Statement{s.listing(row, where, "", s.at, s.page.limit+1)}
@@ -203,9 +210,9 @@ func (s *search) allTypes(ctx context.Context) error {
 	statements := make([]store.Statement, len(types))
 	for i, t := range types {
 		rows[i] = s.query(nil).From(s.view, t)
-		conditions[i] = matching(rows[i], s.args.Query, "")
-		statements[i] = countStatement(rows[i], conditions[i], true, &counts[i])
-		if err := rows[i].Query.Err(); err != nil {
+		where, few, err := s.aids.narrowed(ctx, s.session, rows[i], s.args.Query, "")
+		conditions[i], statements[i] = where, countStatement(rows[i], where, !few, &counts[i])
+		if err := cmp.Or(err, rows[i].Query.Err()); err != nil {
 			return err
 		}
 	}
