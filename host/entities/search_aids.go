@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"cellarer/host/expr"
+	"cellarer/host/store"
 	"cellarer/host/textindex"
 )
 
@@ -47,10 +48,17 @@ func (a *readAids) narrowed(ctx context.Context, s *session, row *expr.Row, word
 		return where, false, nil
 	}
 	cache, _ := a.texts.LoadOrStore(s.record.Name, &textindex.Cache{})
-	indexes, err := cache.(*textindex.Cache).Of(ctx, s.snapshot.Source, s.Model)
+	indexes, err := cache.(*textindex.Cache).Of(ctx, s.snapshot.Source, querier(s.read), s.Model)
 	if err != nil {
 		return "", false, err
 	}
-	candidates, err := indexes.Narrow(ctx, row, words, s.record.TakesWrites())
+	candidates, err := indexes.Narrow(ctx, querier(s.read), row, words, s.record.TakesWrites())
 	return expr.All(candidates, where), candidates != expr.True, err
+}
+
+// querier makes a function a [store.Querier].
+type querier func(context.Context, ...store.Statement) error
+
+func (q querier) Query(ctx context.Context, statements ...store.Statement) error {
+	return q(ctx, statements...)
 }

@@ -39,12 +39,12 @@ type Indexes struct {
 // Cache keeps a database's indexes until its model changes. The zero Cache is empty.
 type Cache struct{ kept atomic.Pointer[Indexes] }
 
-// Of returns the indexes of a source.
-func (c *Cache) Of(ctx context.Context, source store.Source, m *model.Model) (*Indexes, error) {
+// Of returns the indexes of a source, which it looks for through reader.
+func (c *Cache) Of(ctx context.Context, source store.Source, reader store.Querier, m *model.Model) (*Indexes, error) {
 	if kept := c.kept.Load(); kept != nil && kept.model == m {
 		return kept, nil
 	}
-	states, err := Find(ctx, source, m)
+	states, err := Find(ctx, reader, m)
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +56,7 @@ func (c *Cache) Of(ctx context.Context, source store.Source, m *model.Model) (*I
 // Narrow returns a condition that admits at least the rows which have the
 // words of a search, or [expr.True] if no index would make it quicker. With
 // mayWrite, an index that has fallen behind is caught up in the background.
-func (x *Indexes) Narrow(ctx context.Context, row *expr.Row, query string, mayWrite bool) (string, error) {
+func (x *Indexes) Narrow(ctx context.Context, reader store.Querier, row *expr.Row, query string, mayWrite bool) (string, error) {
 	q, t := row.Query, row.Type
 	if x.states[t] != Current || q.Err() != nil {
 		return expr.True, nil
@@ -88,7 +88,7 @@ func (x *Indexes) Narrow(ctx context.Context, row *expr.Row, query string, mayWr
 		}
 		return nil
 	}
-	err := x.source.Query(ctx, statement)
+	err := reader.Query(ctx, statement)
 	return condition, err
 }
 
