@@ -23,6 +23,7 @@ type Service struct {
 	directory *identity.Directory
 	now       func() time.Time
 	getPlans  *lru.Cache[getShape, *getPlan]
+	reads     readAids
 }
 
 // New returns a service over a set of databases.

@@ -82,11 +82,12 @@ func (u *undoing) unchanged(st *step, name rowName, e *edit) error {
 		automatic := u.automatic[name]
 		excused := automatic.without(automatic.differing(e.before.image)).properties()
 		if changed := settable(st.after).without(excused).differing(e.before.image); changed != nil {
-			return conflict("", "%s of %s %s has since been changed", u.spell(st.t, model.Names(changed)), st.t.Name, st.entity)
+			return u.changedSince(st, changed...)
 		}
 		return nil
 	}
 	if err == nil {
+		u.checkUnseen(st)
 		u.queue = append(u.queue, statement)
 	}
 	return err

@@ -1,6 +1,7 @@
 package rights_test
 
 import (
+	"encoding/json"
 	"slices"
 	"testing"
 
@@ -129,6 +130,19 @@ func TestCredentialsAreMaskedUntilRevealed(t *testing.T) {
 			change := o.boss.write(`{"op":"update","type":"payroll","id":1,"values":{"api_key":"` + guess + `"}}`)
 			o.boss.gets("get_history", `{"change_id":"`+change+`"}`, `"before":{"api_key":"***"},"after":{"api_key":"***"}`)
 			o.boss.gets("undo_change", `{"change_id":"`+change+`"}`, `"updated":1`)
+		}
+
+		// Nor may the undo of an earlier change, which expects the value that it left.
+		set := func(key string) string {
+			return o.boss.write(`{"op":"update","type":"payroll","id":1,"values":{"api_key":"` + key + `"}}`)
+		}
+		var restoring abi.Written
+		o.Check(json.Unmarshal([]byte(o.boss.Call("undo_change", `{"change_id":"`+set("x")+`"}`)), &restoring))
+		for _, guess := range []string{"sk-123", "sk-456"} {
+			change := set(guess)
+			o.boss.fails(abi.CodeConflict, "undo_change", `{"change_id":"`+restoring.ChangeID+`","dry_run":true}`)
+			o.boss.gets("undo_change", `{"change_id":"`+change+`"}`, `"updated":1`)
+			o.boss.gets("undo_change", `{"change_id":"`+restoring.ChangeID+`","dry_run":true}`, `"updated":1`)
 		}
 
 		o.Check(o.editor().Reveal(t.Context(), "payroll", "token", true))

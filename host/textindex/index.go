@@ -42,7 +42,9 @@ type open struct{ expr.Everything }
 func (open) Property(p *model.Property) expr.Access { return expr.Access{Shown: !p.Credential} }
 
 // Properties returns those that a type's index covers.
-func Properties(t *model.EntityType) []*model.Property { return expr.Schema{Sight: open{}}.Searchable(t) }
+func Properties(t *model.EntityType) []*model.Property {
+	return expr.Schema{Sight: open{}}.Searchable(t)
+}
 
 // texts returns SQL for each text of the row that it gives.
 func texts(m *model.Model, t *model.EntityType) (*expr.Row, []string) {
@@ -54,7 +56,9 @@ func texts(m *model.Model, t *model.EntityType) (*expr.Row, []string) {
 func Signature(m *model.Model, t *model.EntityType) string {
 	_, parts := texts(m, t)
 	for _, p := range slices.Concat(t.Key, Properties(t)) {
-		parts = append(parts, p.Name, p.Type.Kind.String())
+		if parts = append(parts, p.Name, p.Type.Kind.String()); p.Foreign {
+			parts = append(parts, p.Choices...)
+		}
 	}
 	return digest(strings.Join(parts, "\x00"))
 }

@@ -39,6 +39,13 @@ BEGIN
 	RETURN array_to_tsvector(array_remove(string_to_array(words COLLATE "C", ' '), ''));
 END $$`
 
+// spellFunction casts an enum or a list to text, which an index may not do by itself, as an
+// enum's values can be renamed. An index's signature holds them, so it is then not used.
+const (
+	spellFunction = model.StatePrefix + "spell"
+	spellSource   = `CREATE OR REPLACE FUNCTION %s(anyelement) RETURNS text LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS 'BEGIN RETURN $1::text; END'`
+)
+
 // longestWord is where wordsSource may cut a word.
 const longestWord = 32
 
@@ -61,6 +68,11 @@ func inSchemaOf(t *model.EntityType, name string) string {
 // postgresWords returns SQL for the words of the row that it gives.
 func postgresWords(m *model.Model, t *model.EntityType) (*expr.Row, string) {
 	row, texts := texts(m, t)
+	for i, p := range Properties(t) {
+		if p.Foreign || p.Type.List {
+			texts[i] = inSchemaOf(t, spellFunction) + "(" + row.Stored(p) + ")"
+		}
+	}
 	return row, inSchemaOf(t, wordsFunction) + "(" + joined(texts) + ` COLLATE "C")`
 }
 
@@ -70,6 +82,7 @@ func createPostgres(m *model.Model, t *model.EntityType) []string {
 		// This fails in a database that is not in UTF-8, where the function would fail later writes.
 		"SELECT normalize('')",
 		fmt.Sprintf(wordsSource, inSchemaOf(t, wordsFunction), m.Collation, oversize),
+		fmt.Sprintf(spellSource, inSchemaOf(t, spellFunction)),
 		fmt.Sprintf("CREATE INDEX %s ON %s USING gin (%s)", Name(t), t.Table, unqualified(words, row.Alias)),
 		fmt.Sprintf("COMMENT ON INDEX %s IS '%s'", inSchemaOf(t, Name(t)), Signature(m, t)),
 	}

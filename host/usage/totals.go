@@ -21,8 +21,16 @@ type Total struct {
 
 // Totals returns a database's usage over the last days, today included. What took the most time comes first.
 func (l *Log) Totals(ctx context.Context, database string, days int) ([]Total, error) {
-	var rows []row
-	err := l.sums(ctx, database, days, &rows, "kind, name", "sum(total) DESC, kind, name")
+	return l.totals(ctx, database, days, "kind <> ?")
+}
+
+// SlowReads is Totals for [SlowRead], which the other figures leave out: it is a part of them.
+func (l *Log) SlowReads(ctx context.Context, database string, days int) ([]Total, error) {
+	return l.totals(ctx, database, days, "kind = ?")
+}
+
+func (l *Log) totals(ctx context.Context, database string, days int, slowness string) ([]Total, error) {
+	rows, err := l.sums(ctx, database, days, slowness, "kind, name", "sum(total) DESC, kind, name")
 	totals := make([]Total, len(rows))
 	for i, r := range rows {
 		totals[i] = Total{r.Kind, r.Name, r.Runs, milliseconds(r.Total), milliseconds(r.Total / time.Duration(r.Runs)), milliseconds(r.Longest)}
@@ -40,8 +48,7 @@ type Day struct {
 
 // Daily returns a database's usage day by day, oldest first. It leaves out days without any.
 func (l *Log) Daily(ctx context.Context, database string, days int) ([]Day, error) {
-	var rows []row
-	err := l.sums(ctx, database, days, &rows, "day, kind", "day, kind")
+	rows, err := l.sums(ctx, database, days, "kind <> ?", "day, kind", "day, kind")
 	daily := make([]Day, len(rows))
 	for i, r := range rows {
 		daily[i] = Day{time.Unix(r.Day*secondsInDay, 0).UTC(), r.Kind, r.Runs, milliseconds(r.Total)}
@@ -49,13 +56,14 @@ func (l *Log) Daily(ctx context.Context, database string, days int) ([]Day, erro
 	return daily, err
 }
 
-func (l *Log) sums(ctx context.Context, database string, days int, rows *[]row, groups, order string) error {
+func (l *Log) sums(ctx context.Context, database string, days int, slowness, groups, order string) (rows []row, err error) {
 	if err := l.flush(); err != nil {
-		return err
+		return nil, err
 	}
-	return l.catalog.DB.NewSelect().Model(rows).
+	err = l.catalog.DB.NewSelect().Model(&rows).Where(slowness, SlowRead).
 		ColumnExpr(groups+", CAST(sum(runs) AS bigint) AS runs, CAST(sum(total) AS bigint) AS total, max(longest) AS longest").
 		Where(`"database" = ? AND day > ?`, database, l.today()-int64(min(days, Days))).GroupExpr(groups).OrderExpr(order).Scan(ctx)
+	return rows, err
 }
 
 func milliseconds(d time.Duration) float64 { return math.Round(d.Seconds()*1e5) / 100 }
