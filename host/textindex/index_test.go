@@ -183,7 +183,7 @@ func TestTheIndexFollowsItsTable(t *testing.T) {
 		storetest.Exec(t, x.location, `UPDATE "odd note" SET body = '`+strings.Repeat("many words ", 100_000)+`' WHERE id = 3`)
 		x.wantCandidates("words", "3")
 
-		storetest.Exec(t, x.location, `ALTER TABLE "odd note" ADD COLUMN weight integer`)
+		storetest.Exec(t, x.location, `ALTER TABLE "odd note" ADD COLUMN weight integer; UPDATE "odd note" SET body = NULL WHERE id = 3`)
 		if state := x.state(); state != textindex.Current {
 			t.Errorf("with another number, the state is %d", state)
 		}
@@ -193,7 +193,7 @@ func TestTheIndexFollowsItsTable(t *testing.T) {
 		}
 		x.wantCandidates("plum", "1", "3")
 		x.run(textindex.Create(x.model, x.notes))
-		x.wantCandidates("plum quince words")
+		x.wantCandidates("plum quince", "1")
 		x.run(textindex.Drop(x.model, x.notes), nil)
 		if state := x.state(); state != textindex.Absent || len(x.model.Types) != 1 {
 			t.Errorf("once dropped, the state is %d, with %d types", state, len(x.model.Types))
