@@ -67,6 +67,7 @@ type Host struct {
 	Sandbox     *sandbox.Sandbox
 	Registry    *registry.Registry
 	Server      *server.Server
+	oauthParts
 	modellingParts
 	scriptParts
 	appParts
@@ -84,7 +85,7 @@ func Open(ctx context.Context, opts Options) (*Host, error) {
 	}
 	h := &Host{Options: opts}
 	for _, open := range []func(context.Context) error{
-		h.openCatalog, h.openData, h.openModelling, h.openScripts, h.openApps, h.openCollections, h.openPluginServices, h.openRegistry, h.openServer,
+		h.openCatalog, h.openOAuth, h.openData, h.openModelling, h.openScripts, h.openApps, h.openCollections, h.openPluginServices, h.openRegistry, h.openServer,
 	} {
 		if err := open(ctx); err != nil {
 			return nil, errors.Join(err, h.Close())
@@ -180,7 +181,7 @@ func (h *Host) openRegistry(ctx context.Context) (err error) {
 
 func (h *Host) openServer(ctx context.Context) (err error) {
 	h.Server, err = server.Open(ctx, server.Options{
-		Catalog: h.Catalog, Admission: identity.NewAdmission(h.Identity, h.Audit, *h.Limits), Registry: h.Registry, Audit: h.Audit,
+		Catalog: h.Catalog, Admission: h.Admission, Registry: h.Registry, Audit: h.Audit,
 		Logger: h.Logger, Now: h.Now, Version: Version(), CallTimeout: h.CallTimeout,
 	})
 	return err

@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"net/netip"
+	"strings"
 	"time"
+
+	"github.com/uptrace/bun"
 
 	"cellarer/host/audit"
 	"cellarer/sdk/abi"
@@ -33,9 +36,10 @@ const (
 type Admission struct {
 	directory *Directory
 	log       *audit.Log
-	requests  *limiter[visitor]
-	strangers *limiter[visitor]
-	badTokens *limiter[netip.Addr]
+	requests  *Limiter[visitor]
+	strangers *Limiter[visitor]
+	badTokens *Limiter[netip.Addr]
+	guesses   guesses
 }
 
 // visitor is a token's holder, or an address without a token.
@@ -49,9 +53,10 @@ func NewAdmission(directory *Directory, log *audit.Log, limits Limits) *Admissio
 	return &Admission{
 		directory: directory,
 		log:       log,
-		requests:  newLimiter[visitor](limits.Token, limits.Token),
-		strangers: newLimiter[visitor](limits.Anonymous, limits.Anonymous),
-		badTokens: newLimiter[netip.Addr](badTokensPerMinute, freeBadTokens),
+		requests:  NewLimiter[visitor](limits.Token, limits.Token),
+		strangers: NewLimiter[visitor](limits.Anonymous, limits.Anonymous),
+		badTokens: NewLimiter[netip.Addr](badTokensPerMinute, freeBadTokens),
+		guesses:   newGuesses(),
 	}
 }
 
@@ -101,7 +106,7 @@ func (a *Admission) examine(ctx context.Context, req Request, now time.Time) (*r
 	if err != nil {
 		return nil, nil, err
 	}
-	caller, err := r.identify(req, version, now)
+	caller, err := a.identify(ctx, r, req, version, now)
 	if err != nil {
 		return r, nil, err
 	}
@@ -110,7 +115,7 @@ func (a *Admission) examine(ctx context.Context, req Request, now time.Time) (*r
 }
 
 // identify takes a nil roster for a database in which nobody is known.
-func (r *roster) identify(req Request, version int64, now time.Time) (*Caller, error) {
+func (a *Admission) identify(ctx context.Context, r *roster, req Request, version int64, now time.Time) (*Caller, error) {
 	switch req.Credential.kind {
 	case named:
 		member, err := r.member(req.Credential.text)
@@ -119,10 +124,10 @@ func (r *roster) identify(req Request, version int64, now time.Time) (*Caller, e
 		}
 		return member.caller(ScopeRead|ScopeWrite, version), nil
 	case bearer:
-		if hash := hashToken(req.Credential.text); r != nil {
-			if token := r.byHash[hash]; token != nil && !token.expired(now) {
-				return r.byKey[token.Account].caller(token.Scopes, version), nil
-			}
+		return r.holder(ctx, a.directory.catalog.DB, req.Credential.text, version, now)
+	case vouched:
+		if caller := r.vouchedCaller(req.Credential.claims, req.Credential.scopes, version); caller != nil && now.Before(req.Credential.until) {
+			return caller, nil
 		}
 		return nil, refusedBadToken
 	case browser:
@@ -131,12 +136,33 @@ func (r *roster) identify(req Request, version int64, now time.Time) (*Caller, e
 		}
 	}
 	switch {
-	case r != nil && r.database.Anonymous && !req.API:
+	case r != nil && r.database.Anonymous && !req.API && !req.MembersOnly:
 		return &Caller{Database: r.database.Name, Scopes: ScopeRead, CatalogVersion: version}, nil
 	case req.Credential.text != "":
 		return nil, refusedNotMember
 	}
 	return nil, refusedNoToken
+}
+
+// holder finds whose personal or access token a secret is.
+func (r *roster) holder(ctx context.Context, db bun.IDB, secret string, version int64, now time.Time) (*Caller, error) {
+	hash := hashToken(secret)
+	switch {
+	case r == nil:
+	case strings.HasPrefix(secret, accessPrefix):
+		token, err := r.findAccess(ctx, db, hash)
+		if err != nil {
+			return nil, err
+		}
+		if token != nil && now.Unix() < token.ExpiresAt && r.byKey[token.Account] != nil {
+			return r.byKey[token.Account].caller(token.Scopes, version), nil
+		}
+	default:
+		if token := r.byHash[hash]; token != nil && !token.expired(now) {
+			return r.byKey[token.Account].caller(token.Scopes, version), nil
+		}
+	}
+	return nil, refusedBadToken
 }
 
 func (r *roster) check(req Request, caller *Caller) error {
@@ -159,9 +185,9 @@ func (a *Admission) checkRate(req Request, caller *Caller, now time.Time) error 
 	}
 	limit, who := a.requests, visitor{database: caller.Database, user: caller.User}
 	if caller.Anonymous() {
-		limit, who.address = a.strangers, subscriber(req.Address)
+		limit, who.address = a.strangers, Subscriber(req.Address)
 	}
-	if wait, ok := limit.take(who, now, 0); !ok {
+	if wait, ok := limit.Take(who, now, 0); !ok {
 		cause := abi.Errorf(abi.CodeLimit, "more than %d requests a minute", limit.perMinute).WithHint("slow down, or ask the server's operator for a higher rate limit")
 		return &Refusal{Reason: ReasonRate, Cause: cause, Wait: wait}
 	}
@@ -171,7 +197,7 @@ func (a *Admission) checkRate(req Request, caller *Caller, now time.Time) error 
 // throttle is reached only by a token that has proved bad, so it cannot touch
 // the good ones from the same address.
 func (a *Admission) throttle(address netip.Addr, now time.Time) *Refusal {
-	wait, ok := a.badTokens.take(subscriber(address), now, badTokenPatience)
+	wait, ok := a.badTokens.Take(Subscriber(address), now, badTokenPatience)
 	if ok {
 		return &Refusal{Reason: ReasonBadToken, Cause: refusedBadToken.Cause, Wait: wait}
 	}

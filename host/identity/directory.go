@@ -69,7 +69,7 @@ func (d *Directory) Groups(ctx context.Context, database string) ([]string, erro
 	}
 	groups := map[string]string{}
 	for _, member := range slices.Backward(r.members) {
-		for _, group := range member.Groups {
+		for _, group := range member.AllGroups() {
 			groups[accountKey(group)] = group
 		}
 	}
@@ -98,7 +98,7 @@ func (r *roster) principal(who string) (string, error) {
 	if err == nil {
 		return member.Name, nil
 	}
-	if slices.ContainsFunc(r.members, func(m Member) bool { return containsFold(m.Groups, who) }) || strings.EqualFold(who, Admins) {
+	if slices.ContainsFunc(r.members, func(m Member) bool { return containsFold(m.AllGroups(), who) }) || strings.EqualFold(who, Admins) {
 		return "", noMember(r.database.Name, who, nil).WithHint("the group is written `%s%s`", GroupPrefix, who)
 	}
 	return "", err

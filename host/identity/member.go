@@ -21,10 +21,24 @@ type Member struct {
 	Admin    bool              `json:"admin"`
 	Groups   []string          `json:"groups"`
 	Attrs    map[string]string `json:"attrs"`
+	// ProviderGroups come from the OpenID Connect provider at each sign-in. They
+	// count like Groups, and cannot be changed here.
+	ProviderGroups []string `json:"provider_groups,omitempty"`
+}
+
+// AllGroups returns the member's own groups and the provider's.
+func (m *Member) AllGroups() []string {
+	groups := slices.Clip(m.Groups)
+	for _, group := range m.ProviderGroups {
+		if !containsFold(m.Groups, group) {
+			groups = append(groups, group)
+		}
+	}
+	return groups
 }
 
 func (m *Member) caller(scopes Scopes, version int64) *Caller {
-	return &Caller{Database: m.Database, User: m.Name, Admin: m.Admin, Groups: m.Groups, Attrs: m.Attrs, Scopes: scopes, CatalogVersion: version}
+	return &Caller{Database: m.Database, User: m.Name, Admin: m.Admin, Groups: m.AllGroups(), Attrs: m.Attrs, Scopes: scopes, CatalogVersion: version}
 }
 
 func (r *memberRow) member() Member {
@@ -53,6 +67,10 @@ func (d *Directory) AddMember(ctx context.Context, by audit.Actor, m Member, pas
 	if err := row.apply(change); err != nil {
 		return err
 	}
+	hash, err := hashPassword(ctx, password)
+	if err != nil {
+		return err
+	}
 	return d.change(ctx, by, m.Database, "user add", func(tx bun.Tx, _ *store.Database) (string, error) {
 		if err := dropIfUnused(ctx, tx, row.Account); err != nil {
 			return "", err
@@ -69,12 +87,16 @@ func (d *Directory) AddMember(ctx context.Context, by audit.Actor, m Member, pas
 		if _, err := tx.NewInsert().Model(row).Exec(ctx); err != nil {
 			return "", err
 		}
-		return row.describe(change), setPassword(ctx, tx, row.Account, password)
+		return row.describe(change), row.setPassword(ctx, tx, by, hash)
 	})
 }
 
 // ChangeMember changes a member. Of Administrator it changes only the password.
 func (d *Directory) ChangeMember(ctx context.Context, by audit.Actor, database, user string, change MemberChange) error {
+	hash, err := hashPassword(ctx, change.Password)
+	if err != nil {
+		return err
+	}
 	return d.change(ctx, by, database, "user set", func(tx bun.Tx, _ *store.Database) (string, error) {
 		row, err := findMember(ctx, tx, database, user)
 		if err != nil {
@@ -89,12 +111,23 @@ func (d *Directory) ChangeMember(ctx context.Context, by audit.Actor, database, 
 		if _, err := tx.NewUpdate().Model(row).WherePK().Exec(ctx); err != nil {
 			return "", err
 		}
-		return row.describe(change), setPassword(ctx, tx, row.Account, change.Password)
+		return row.describe(change), row.setPassword(ctx, tx, by, hash)
 	})
 }
 
-// RemoveMember ends a membership with its token and seat, and the account with
-// its last membership.
+// setPassword does nothing if hash is empty.
+func (r *memberRow) setPassword(ctx context.Context, tx bun.Tx, by audit.Actor, hash string) error {
+	if hash == "" {
+		return nil
+	}
+	if err := guardAccount(ctx, tx, by, r.Database, r.Name); err != nil {
+		return err
+	}
+	return setPassword(ctx, tx, r.Account, hash)
+}
+
+// RemoveMember ends a membership with its token, connected apps and seat, and
+// the account, with its sessions, with its last membership.
 func (d *Directory) RemoveMember(ctx context.Context, by audit.Actor, database, user string) error {
 	return d.change(ctx, by, database, "user remove", func(tx bun.Tx, _ *store.Database) (string, error) {
 		row, err := findMember(ctx, tx, database, user)
@@ -104,8 +137,8 @@ func (d *Directory) RemoveMember(ctx context.Context, by audit.Actor, database, 
 		if row.Name == Administrator {
 			return "", errAdministrator
 		}
-		for _, model := range []any{&tokenRow{Database: database, Account: row.Account}, row} {
-			if _, err := tx.NewDelete().Model(model).WherePK().Exec(ctx); err != nil {
+		for _, model := range []any{(*tokenRow)(nil), (*connectionRow)(nil), (*memberRow)(nil)} {
+			if _, err := tx.NewDelete().Model(model).Where(`"database" = ? AND account = ?`, database, row.Account).Exec(ctx); err != nil {
 				return "", err
 			}
 		}

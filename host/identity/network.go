@@ -46,9 +46,9 @@ func (n Networks) Contains(addr netip.Addr) bool {
 // in which a dual-stack socket reports IPv4.
 func plainAddress(addr netip.Addr) netip.Addr { return addr.Unmap().WithZone("") }
 
-// subscriber stands for all the addresses that one party can switch between at
+// Subscriber stands for all the addresses that one party can switch between at
 // will, which in IPv6 is a whole /64.
-func subscriber(addr netip.Addr) netip.Addr {
+func Subscriber(addr netip.Addr) netip.Addr {
 	addr = plainAddress(addr)
 	if addr.Is6() {
 		return netip.PrefixFrom(addr, 64).Masked().Addr()

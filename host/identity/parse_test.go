@@ -9,9 +9,9 @@ import (
 )
 
 func TestLimiterForgetsRatherThanGrows(t *testing.T) {
-	l := newLimiter[int](1, 1)
+	l := NewLimiter[int](1, 1)
 	for key := range 3 * maxTracked {
-		l.take(key, time.Time{}, 0)
+		l.Take(key, time.Time{}, 0)
 	}
 	if n := l.buckets.Len(); n != maxTracked {
 		t.Errorf("%d keys are tracked", n)

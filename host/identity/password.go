@@ -3,8 +3,11 @@ package identity
 import (
 	"context"
 	"crypto/rand"
+	"crypto/subtle"
 	"encoding/base64"
 	"fmt"
+	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/uptrace/bun"
@@ -13,40 +16,95 @@ import (
 	"cellarer/sdk/abi"
 )
 
+// The bounds of a password, in characters.
 const (
-	minPasswordLength = 8
-	maxPasswordLength = 1024
-
-	// OWASP's recommended cost for argon2id.
-	argonMemoryKiB = 19 * 1024
-	argonPasses    = 2
-	argonThreads   = 1
+	MinPasswordLength = 8
+	MaxPasswordLength = 1024
 )
 
-// hashPassword returns an argon2id hash in the PHC string format, which carries
-// its own salt and cost.
-func hashPassword(password string) (string, error) {
-	if n := utf8.RuneCountInString(password); n < minPasswordLength || n > maxPasswordLength {
-		return "", abi.Errorf(abi.CodeInvalid, "the password has %d characters", n).
-			WithHint("use %d to %d", minPasswordLength, maxPasswordLength)
+// ErrPasswordLength refuses a new password.
+var ErrPasswordLength = abi.Errorf(abi.CodeInvalid, "the password has too few or too many characters").
+	WithHint("use %d to %d", MinPasswordLength, MaxPasswordLength)
+
+// cost is what one argon2id hash takes.
+type cost struct {
+	memoryKiB, passes uint32
+	threads           uint8
+}
+
+// currentCost is the one that OWASP recommends.
+var currentCost = cost{memoryKiB: 19 * 1024, passes: 2, threads: 1}
+
+const (
+	// costFormat starts a hash in the PHC string format. The salt and the key follow.
+	costFormat = "$argon2id$v=19$m=%d,t=%d,p=%d$"
+	// hashPatience is how long a hash waits for its turn.
+	hashPatience = 5 * time.Second
+)
+
+// hashing has a place for each hash that may be worked out at once, so that a
+// flood of sign-ins takes a fixed amount of memory.
+var hashing = make(chan struct{}, 4)
+
+var errBusy = abi.Errorf(abi.CodeUnavailable, "too many people are signing in at once").WithHint("try again in a moment")
+
+func (c cost) hash(ctx context.Context, password string, salt []byte) (string, error) {
+	select {
+	case hashing <- struct{}{}:
+		defer func() { <-hashing }()
+	case <-time.After(hashPatience):
+		return "", errBusy
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+	key := argon2.IDKey([]byte(password), salt, c.passes, c.memoryKiB, c.threads, 32)
+	encode := base64.RawStdEncoding.EncodeToString
+	return fmt.Sprintf(costFormat+"%s$%s", c.memoryKiB, c.passes, c.threads, encode(salt), encode(key)), nil
+}
+
+// hashPassword returns a hash that carries its own salt and cost, or for no
+// password the empty string.
+func hashPassword(ctx context.Context, password *string) (string, error) {
+	if password == nil {
+		return "", nil
+	}
+	if n := utf8.RuneCountInString(*password); n < MinPasswordLength || n > MaxPasswordLength {
+		return "", ErrPasswordLength
 	}
 	salt := make([]byte, 16)
 	rand.Read(salt)
-	key := argon2.IDKey([]byte(password), salt, argonPasses, argonMemoryKiB, argonThreads, 32)
-	encode := base64.RawStdEncoding.EncodeToString
-	return fmt.Sprintf("$argon2id$v=%d$m=%d,t=%d,p=%d$%s$%s",
-		argon2.Version, argonMemoryKiB, argonPasses, argonThreads, encode(salt), encode(key)), nil
+	return currentCost.hash(ctx, *password, salt)
 }
 
-// setPassword does nothing if password is nil.
-func setPassword(ctx context.Context, tx bun.Tx, account string, password *string) error {
-	if password == nil {
-		return nil
+// matches takes as long where nothing is stored, so that the time does not tell
+// which accounts exist.
+func matches(ctx context.Context, stored, password string) (bool, error) {
+	c, salt := currentCost, make([]byte, 16)
+	if stored != "" {
+		var rest string
+		_, err := fmt.Sscanf(stored, costFormat+"%s", &c.memoryKiB, &c.passes, &c.threads, &rest)
+		if err == nil {
+			rest, _, _ = strings.Cut(rest, "$")
+			salt, err = base64.RawStdEncoding.DecodeString(rest)
+		}
+		if err != nil {
+			return false, fmt.Errorf("a stored password hash is malformed: %w", err)
+		}
 	}
-	hash, err := hashPassword(*password)
-	if err != nil {
+	hash, err := c.hash(ctx, password, salt)
+	return err == nil && subtle.ConstantTimeCompare([]byte(hash), []byte(stored)) == 1, err
+}
+
+// setPassword ends all that may have been gained with the account's old
+// password, but for its personal tokens.
+func setPassword(ctx context.Context, tx bun.Tx, account, hash string) error {
+	if _, err := tx.NewUpdate().Model(&accountRow{Key: account, PasswordHash: hash}).Column("password_hash").WherePK().Exec(ctx); err != nil {
 		return err
 	}
-	_, err = tx.NewUpdate().Model(&accountRow{Key: account, PasswordHash: hash}).Column("password_hash").WherePK().Exec(ctx)
-	return err
+	for _, model := range []any{(*sessionRow)(nil), (*linkRow)(nil), (*connectionRow)(nil)} {
+		if _, err := tx.NewDelete().Model(model).Where("account = ?", account).Exec(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
 }

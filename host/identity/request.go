@@ -17,12 +17,18 @@ type Request struct {
 	Client  string
 	// API asks for the custom API instead of MCP.
 	API bool
+	// MembersOnly asks for a token even where anonymous callers are allowed.
+	MembersOnly bool
 }
 
 // Credential is a claim to be somebody. The zero Credential makes none.
 type Credential struct {
 	kind credentialKind
 	text string
+	// The rest is set in a vouched claim.
+	claims *Claims
+	scopes Scopes
+	until  time.Time
 }
 
 type credentialKind uint8
@@ -32,6 +38,7 @@ const (
 	bearer
 	named
 	browser
+	vouched
 )
 
 // Bearer is the claim of whoever holds a token. An empty token is a bad one.
@@ -40,6 +47,12 @@ func Bearer(token string) Credential { return Credential{kind: bearer, text: tok
 // Named is a claim that is taken on trust, for a process that can read the
 // catalog anyway. Addresses and rate limits do not bind it.
 func Named(user string) Credential { return Credential{kind: named, text: user} }
+
+// Vouched is the claim of a token that a trusted issuer has signed, and whose
+// signature and audience have been checked.
+func Vouched(claims Claims, scopes Scopes, until time.Time) Credential {
+	return Credential{kind: vouched, claims: &claims, scopes: scopes, until: until}
+}
 
 // Browser is the claim of a visitor of the web pages, whose account is what
 // [Directory.SignedIn] gave, nil included. The MCP allow-list does not bind it.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/uptrace/bun"
 
 	"cellarer/host/store"
@@ -29,6 +30,8 @@ type roster struct {
 	// byKey includes Administrator.
 	byKey  map[string]*Member
 	byHash map[string]*tokenRow
+	// accesses holds the access tokens that have been seen, by hash.
+	accesses *lru.Cache[string, *access]
 	// seated maps a member's name to the time.Time until which their seat need
 	// not be looked at again.
 	seated sync.Map
@@ -93,13 +96,19 @@ func loadRoster(ctx context.Context, db bun.IDB, database *store.Database) (*ros
 	if err := selectNamed(db, &tokens, database.Name).Scan(ctx); err != nil {
 		return nil, err
 	}
+	providerGroups, err := loadProviderGroups(ctx, db, database.Name)
+	if err != nil {
+		return nil, err
+	}
 	administrator := &Member{Database: database.Name, Name: Administrator, Admin: true, Groups: []string{}, Attrs: map[string]string{}}
 	r := &roster{
 		database: database, networks: networks, members: make([]Member, len(members)),
 		byKey: map[string]*Member{accountKey(Administrator): administrator}, byHash: make(map[string]*tokenRow, len(tokens)),
 	}
+	r.accesses, _ = lru.New[string, *access](maxTracked) // fails only for a size below one
 	for i, row := range members {
 		r.members[i] = row.member()
+		r.members[i].ProviderGroups = providerGroups[row.Account]
 		r.byKey[row.Account] = &r.members[i]
 	}
 	for _, token := range tokens {

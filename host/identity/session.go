@@ -54,7 +54,7 @@ func (d *Directory) startSession(ctx context.Context, tx bun.Tx, account *accoun
 	if err := prune(ctx, tx, "sessions", "account", account.Key, now.Unix(), maxSessions-1); err != nil {
 		return Session{}, err
 	}
-	row := &sessionRow{Hash: hashToken(session.Secret), Account: account.Key, Address: subscriber(from.Address).String(), ExpiresAt: session.ExpiresAt.Unix()}
+	row := &sessionRow{Hash: hashToken(session.Secret), Account: account.Key, Address: Subscriber(from.Address).String(), ExpiresAt: session.ExpiresAt.Unix()}
 	if _, err := tx.NewInsert().Model(row).Exec(ctx); err != nil {
 		return Session{}, err
 	}
