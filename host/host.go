@@ -85,7 +85,8 @@ func Open(ctx context.Context, opts Options) (*Host, error) {
 	}
 	h := &Host{Options: opts}
 	for _, open := range []func(context.Context) error{
-		h.openCatalog, h.openOAuth, h.openData, h.openModelling, h.openScripts, h.openApps, h.openCollections, h.openPluginServices, h.openRegistry, h.openServer,
+		h.openCatalog, h.openOAuth, h.openData, h.openScripts, h.openModelling, h.openInsight, h.openApps,
+		h.openCollections, h.openPluginServices, h.openRegistry, h.openServer,
 	} {
 		if err := open(ctx); err != nil {
 			return nil, errors.Join(err, h.Close())
@@ -132,6 +133,8 @@ func (h *Host) openData(ctx context.Context) (err error) {
 	h.closeLater(h.Databases)
 	h.Entities = entities.New(h.Databases, h.Identity, h.Now)
 	h.offer(gate.DataOperations(h.Entities))
+	h.Sandbox = sandbox.New(sandbox.Options{CacheDir: h.ModuleCache, JavaScript: plugins.JavaScript, Limits: sandbox.Limits{Time: h.CallTimeout}})
+	h.stopLater(h.Sandbox.Close)
 	return nil
 }
 
@@ -171,10 +174,9 @@ func (h *Host) openPluginServices(ctx context.Context) (err error) {
 
 func (h *Host) openRegistry(ctx context.Context) (err error) {
 	h.Gate = gate.New(h.operations...)
-	h.Sandbox = sandbox.New(sandbox.Options{CacheDir: h.ModuleCache, JavaScript: plugins.JavaScript, Limits: sandbox.Limits{Time: h.CallTimeout}})
-	h.stopLater(h.Sandbox.Close)
 	h.Registry, err = registry.Open(ctx, registry.Options{
-		Catalog: h.Catalog, Sandbox: h.Sandbox, Gate: h.Gate, Vault: h.Vault, Log: h.PluginLog, Builtin: plugins.Builtin, Now: h.Now,
+		Catalog: h.Catalog, Sandbox: h.Sandbox, Gate: h.Gate, Vault: h.Vault, Log: h.PluginLog, Builtin: plugins.Builtin,
+		Usage: h.Usage, Now: h.Now,
 	})
 	return err
 }
