@@ -103,7 +103,7 @@ func (s *Set) earlier(ctx context.Context, record *store.Database) (*store.Datab
 	return all[at], nil
 }
 
-// reattach moves the policy to where it now belongs.
+// reattach moves the policy and the design to where they now belong.
 func (s *Set) reattach(ctx context.Context, by audit.Actor, from, to *Database) error {
 	if from.record.Writable == to.record.Writable && from.record.Location == to.record.Location {
 		return nil
@@ -118,6 +118,9 @@ func (s *Set) reattach(ctx context.Context, by audit.Actor, from, to *Database) 
 				WithHint("close it to writes with `cellarer db set %s read_only=true`", from.record.Name)
 		}
 		if err := to.editPolicy(ctx, func(policy *rights.Policy) error { *policy = *old.Policy; return nil }); err != nil {
+			return err
+		}
+		if err := to.takeDesign(ctx, from); err != nil {
 			return err
 		}
 	}
@@ -165,6 +168,9 @@ func (s *Set) Detach(ctx context.Context, by audit.Actor, name string) error {
 			return err
 		}
 		if _, err := tx.NewDelete().Model(&storedPolicy{Owner: name}).WherePK().Exec(ctx); err != nil {
+			return err
+		}
+		if err := dropDesign(ctx, tx, name); err != nil {
 			return err
 		}
 		_, err = tx.NewDelete().Model(record).WherePK().Exec(ctx)

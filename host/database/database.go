@@ -1,6 +1,7 @@
 package database
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -30,10 +31,12 @@ type Database struct {
 	set    *Set
 	record *store.Database
 	// busy is held while the source is opened, read anew or closed.
-	busy    chan struct{}
-	source  store.Source
-	closed  bool
-	current atomic.Pointer[Snapshot]
+	busy chan struct{}
+	// remodelling is held while this node changes the model.
+	remodelling chan struct{}
+	source      store.Source
+	closed      bool
+	current     atomic.Pointer[Snapshot]
 }
 
 // Snapshot is a database's model and rights at one time.
@@ -43,6 +46,7 @@ type Snapshot struct {
 	Policy *rights.Policy
 	Rights *rights.Rights
 
+	design      *model.Design
 	shares      []rights.ShareKind
 	fingerprint string
 	versions    versions
@@ -50,10 +54,10 @@ type Snapshot struct {
 }
 
 // versions are the numbers that say whether a snapshot still holds.
-type versions struct{ catalog, epoch, schema, policy int64 }
+type versions struct{ catalog, epoch, schema, policy, design int64 }
 
 func newDatabase(set *Set, record *store.Database) *Database {
-	return &Database{set: set, record: record, busy: make(chan struct{}, 1)}
+	return &Database{set: set, record: record, busy: make(chan struct{}, 1), remodelling: make(chan struct{}, 1)}
 }
 
 func (d *Database) is(record *store.Database) bool {
@@ -74,14 +78,13 @@ func (s *Snapshot) Guard() []store.Statement {
 
 func (v *versions) statements(source store.Source, see func(have *int64, found int64) error) []store.Statement {
 	statements := make([]store.Statement, 0, 5)
-	add := func(sql string, have *int64) {
-		statements = append(statements, store.Statement{SQL: sql, Row: func(row []value.Value) error { return see(have, row[0].Int) }})
-	}
 	if source.Dialect() == store.SQLite {
-		add("PRAGMA schema_version", &v.schema)
+		statements = append(statements, store.Statement{SQL: "PRAGMA schema_version", Row: func(row []value.Value) error { return see(&v.schema, row[0].Int) }})
 	}
 	if source.Bun() != nil {
-		add("SELECT max(version) FROM "+PolicyTable, &v.policy)
+		statements = append(statements, store.Statement{SQL: "SELECT max(version), max(design) FROM " + PolicyTable, Row: func(row []value.Value) error {
+			return cmp.Or(see(&v.policy, row[0].Int), see(&v.design, row[1].Int))
+		}})
 	}
 	return statements
 }
@@ -167,7 +170,8 @@ func (d *Database) update(ctx context.Context, s *Snapshot) (err error) {
 	if s.versions, err = d.readVersions(ctx); err != nil {
 		return err
 	}
-	policyChanged := old.Policy == nil || s.versions.policy != old.versions.policy || s.versions.epoch != old.versions.epoch && d.record.Writable
+	replaced := s.versions.epoch != old.versions.epoch && d.record.Writable
+	policyChanged := old.Policy == nil || s.versions.policy != old.versions.policy || replaced
 	if policyChanged {
 		if s.Policy, s.shares, err = d.readPolicy(ctx); err != nil {
 			return err
@@ -178,11 +182,16 @@ func (d *Database) update(ctx context.Context, s *Snapshot) (err error) {
 			return err
 		}
 	}
-	if old.Model == nil || s.fingerprint != old.fingerprint || !slices.Equal(s.Policy.Revealed, old.Policy.Revealed) {
+	if old.design == nil || s.versions.design != old.versions.design || replaced {
+		if s.design, err = d.readDesign(ctx); err != nil {
+			return err
+		}
+	}
+	if s.fingerprint != old.fingerprint {
 		s.Source.SchemaChanged()
-		s.Model, err = model.Read(ctx, s.Source, nil, func(p *model.Property) bool {
-			return slices.Contains(s.Policy.Revealed, rights.PropertyName{Type: p.Owner.Name, Property: p.Name})
-		})
+	}
+	if s.design != old.design || s.fingerprint != old.fingerprint || !slices.Equal(s.Policy.Revealed, old.Policy.Revealed) {
+		s.Model, err = readModel(ctx, s.Source, s.design, s.Policy)
 	}
 	if err == nil && (policyChanged || s.Model != old.Model) {
 		s.Rights = rights.Bind(s.Model, s.Policy, s.shares)
@@ -190,12 +199,18 @@ func (d *Database) update(ctx context.Context, s *Snapshot) (err error) {
 	return err
 }
 
+func readModel(ctx context.Context, source store.Source, design *model.Design, policy *rights.Policy) (*model.Model, error) {
+	return model.Read(ctx, source, design, func(p *model.Property) bool {
+		return slices.Contains(policy.Revealed, rights.PropertyName{Type: p.Owner.Name, Property: p.Name})
+	})
+}
+
 func (d *Database) readVersions(ctx context.Context) (v versions, err error) {
 	if !d.record.Writable {
 		if v.catalog, err = d.set.catalog.Version(ctx); err != nil {
 			return v, err
 		}
-		if v.policy, err = d.policyVersion(ctx); err != nil {
+		if v.policy, v.design, err = d.stateVersions(ctx); err != nil {
 			return v, err
 		}
 	}

@@ -19,7 +19,8 @@ import (
 // The state tables of a writable source, beside [rights.SharesTable]. Times in
 // them are microseconds since 1970.
 const (
-	// PolicyTable holds the policy. Its version rises with the policy and the shares.
+	// PolicyTable holds the policy. Its version rises with the policy and the
+	// shares, and its column `design` with the design.
 	PolicyTable = model.StatePrefix + "policy"
 	// ChangesTable has a row for each call that wrote with history.
 	ChangesTable = model.StatePrefix + "changes"
@@ -50,7 +51,7 @@ func (p policyText) Value() (driver.Value, error) {
 	return string(text), err
 }
 
-var policySteps = []store.Step{store.CreateTables((*storedPolicy)(nil))}
+var policySteps = []store.Step{store.CreateTables((*storedPolicy)(nil)), createDesign}
 
 func migrateState(ctx context.Context, db *bun.DB) error {
 	if err := store.Migrate(ctx, db, "policy", policySteps...); err != nil {
@@ -108,12 +109,13 @@ func (d *Database) loadPolicy(ctx context.Context, columns ...string) (*storedPo
 	return stored, nil
 }
 
-func (d *Database) policyVersion(ctx context.Context) (int64, error) {
-	stored, err := d.loadPolicy(ctx, "version")
-	if err != nil {
-		return 0, err
+// stateVersions returns the versions of the policy and of the design.
+func (d *Database) stateVersions(ctx context.Context) (policy, design int64, err error) {
+	db, stored := d.policyHome()
+	if err = db.NewSelect().Model(stored).Column("version", "design").WherePK().Scan(ctx, &policy, &design); errors.Is(err, sql.ErrNoRows) {
+		err = nil
 	}
-	return stored.Version, nil
+	return policy, design, err
 }
 
 func (d *Database) readPolicy(ctx context.Context) (*rights.Policy, []rights.ShareKind, error) {
@@ -135,7 +137,7 @@ func (d *Database) editPolicy(ctx context.Context, edit func(*rights.Policy) err
 		if _, err := tx.NewInsert().Model(stored).On("CONFLICT DO NOTHING").Exec(ctx); err != nil {
 			return err
 		}
-		if _, err := tx.NewUpdate().Model(stored).Set("version = version + 1").WherePK().Returning("*").Exec(ctx); err != nil {
+		if _, err := tx.NewUpdate().Model(stored).Set("version = version + 1").WherePK().Returning("version, policy").Exec(ctx); err != nil {
 			return err
 		}
 		if err := edit(&stored.Policy.Policy); err != nil {

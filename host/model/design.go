@@ -18,6 +18,10 @@ type Design struct {
 	Controls   []*Control
 	Queries    []*Query
 	Scripts    []*Script
+	// UserGroups and RightsGroups hold only names and labels: members are the
+	// catalog's, and grants the policy's.
+	UserGroups   []*UserGroup
+	RightsGroups []*RightsGroup
 }
 
 // Element is what every part of a design has.
@@ -51,6 +55,12 @@ type Category struct {
 
 	App string `json:"app"`
 }
+
+// UserGroup is a set of members.
+type UserGroup struct{ Element }
+
+// RightsGroup is a set of grants.
+type RightsGroup struct{ Element }
 
 // Form is an edit screen for one entity. One without controls has a field for each property.
 type Form struct {

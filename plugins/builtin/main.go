@@ -5,7 +5,9 @@ package main
 
 import (
 	"cellarer/plugins/entities"
+	"cellarer/plugins/insight"
 	"cellarer/plugins/knowledge"
+	"cellarer/plugins/model"
 	"cellarer/sdk"
 	"cellarer/sdk/abi"
 )
@@ -16,12 +18,17 @@ func init() {
 		Version:     "1.0.0",
 		Description: "The tools that come with Cellarer.",
 		Capabilities: abi.Capabilities{
-			abi.DataRead:  {abi.AllTypes},
-			abi.DataWrite: {abi.AllTypes},
-			abi.DocsRead:  nil,
+			abi.DataRead:    {abi.AllTypes},
+			abi.DataWrite:   {abi.AllTypes},
+			abi.ModelRead:   nil,
+			abi.ModelWrite:  nil,
+			abi.InsightRead: nil,
+			abi.DocsRead:    nil,
 		},
 	})
 	entities.Register(p)
+	model.Register(p)
+	insight.Register(p)
 	knowledge.Register(p)
 	sdk.Serve(p)
 }

@@ -49,6 +49,11 @@ Functions: year quarter month week day today now lower upper length trim substr 
 			"having":{"type":"string"},"sort":{` + texts + `},"limit":{"type":"integer"},` + skipArg + `},"required":["type"]}`),
 	},
 	{
+		Name:        "run_query",
+		Description: "Runs a saved query with its params. Without name, lists them.",
+		Input:       []byte(`{"type":"object","properties":{"name":{"type":"string"},` + paramsArg + `,"limit":{"type":"integer"},` + skipArg + `,"cursor":{"type":"string"}}}`),
+	},
+	{
 		Name:        "get_history",
 		Description: "Who changed what, when and how, with before and after; oldest first. since and until are ISO dates or times. Keep next_cursor to get later changes.",
 		Input: []byte(`{"type":"object","properties":{` + typeArg + `,` + idArg + `,"actor":{"type":"string"},"since":{"type":"string"},"until":{"type":"string"},

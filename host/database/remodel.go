@@ -1,0 +1,154 @@
+package database
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"github.com/uptrace/bun"
+
+	"cellarer/host/model"
+	"cellarer/host/rights"
+	"cellarer/host/store"
+	"cellarer/host/value"
+)
+
+// Remodelling is a transaction that changes a database's schema, design and policy together.
+type Remodelling struct {
+	// Before is the model as the transaction found it.
+	Before *model.Model
+	// Tx runs DDL. It is nil for a read-only source.
+	Tx     store.Tx
+	Design *model.Draft
+	Policy *rights.Policy
+	// Record is kept in the history of the model.
+	Record any
+
+	source store.Source
+}
+
+// Model reads the model as the transaction has made it so far.
+func (r *Remodelling) Model(ctx context.Context) (*model.Model, error) {
+	source := r.source
+	if r.Tx != nil {
+		source = within{source, r.Tx}
+	}
+	return readModel(ctx, source, r.Design.Design(), r.Policy)
+}
+
+// within is a source as one of its transactions sees it.
+type within struct {
+	store.Source
+
+	tx store.Tx
+}
+
+func (w within) Query(ctx context.Context, statements ...store.Statement) error {
+	return w.tx.Query(ctx, statements...)
+}
+
+// Remodel keeps all that change does, or none of it if it fails. Changes of one
+// database, from whatever node, run one after another, each on the outcome of
+// the last. change may be called more than once.
+func (d *Database) Remodel(ctx context.Context, change func(*Remodelling) error) error {
+	select {
+	case d.remodelling <- struct{}{}:
+		defer func() { <-d.remodelling }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	for {
+		snapshot, err := d.refresh(ctx)
+		if err != nil {
+			return err
+		}
+		r := remodeller{snapshot: snapshot, change: change}
+		if d.record.Writable {
+			err = snapshot.Source.Write(ctx, func(tx store.Tx) error { return r.run(ctx, tx, snapshot.Source.Dialect(), tx) })
+		} else {
+			r.owner = d.record.Name
+			err = d.set.catalog.Change(ctx, func(ctx context.Context, tx bun.Tx) error { return r.run(ctx, catalogTx{tx}, dialectOf(tx), nil) })
+		}
+		if !errors.Is(err, errStale) { // else another node came first
+			return err
+		}
+	}
+}
+
+// remodeller is one attempt at a change, on one snapshot.
+type remodeller struct {
+	snapshot *Snapshot
+	change   func(*Remodelling) error
+	owner    string
+	dialect  store.Dialect
+}
+
+// run reaches the state through home, which is the source's transaction or the catalog's.
+func (r *remodeller) run(ctx context.Context, home store.Querier, dialect store.Dialect, tx store.Tx) error {
+	r.dialect = dialect
+	work := &Remodelling{Before: r.snapshot.Model, Tx: tx, Design: r.snapshot.design.Draft(), Policy: &rights.Policy{}, source: r.snapshot.Source}
+	if err := home.Query(ctx, r.lock(work)...); err != nil {
+		return err
+	}
+	policyBefore, err := json.Marshal(work.Policy)
+	if err != nil {
+		return err
+	}
+	if err := r.change(work); err != nil {
+		return err
+	}
+	statements, err := r.save(work, string(policyBefore))
+	if err != nil {
+		return err
+	}
+	return home.Query(ctx, statements...)
+}
+
+// lock takes the policy's row, and the policy from it. Shares raise the
+// policy's version all the time, so the snapshot need not be current in that.
+func (r *remodeller) lock(work *Remodelling) []store.Statement {
+	raise := r.statement("UPDATE " + PolicyTable + " SET design = design + 1 WHERE owner = $1 RETURNING design, policy")
+	raise.Row = func(row []value.Value) error {
+		if row[0].Int != r.snapshot.versions.design+1 {
+			return errStale
+		}
+		return json.Unmarshal([]byte(row[1].Text), work.Policy)
+	}
+	statements := []store.Statement{r.statement("INSERT INTO " + PolicyTable + " (owner, version, policy) VALUES ($1, 0, '{}') ON CONFLICT DO NOTHING"), raise}
+	if work.Tx != nil && r.dialect == store.SQLite {
+		statements = append(statements, r.snapshot.Guard()[0])
+	}
+	return statements
+}
+
+func (r *remodeller) save(work *Remodelling, policyBefore string) (statements []store.Statement, err error) {
+	encode := func(v any) value.Value {
+		text, failed := json.Marshal(v)
+		err = errors.Join(err, failed)
+		return value.Text(string(text))
+	}
+	version := value.Integer(r.snapshot.versions.design + 1)
+	for step, revision := range work.Design.Revisions() {
+		kind, id := value.Text(string(revision.Key.Kind)), value.Text(revision.Key.ID)
+		if revision.After == nil {
+			statements = append(statements, r.statement("DELETE FROM _cellarer_design WHERE owner = $1 AND kind = $2 AND id = $3", kind, id))
+			continue
+		}
+		statements = append(statements, r.statement("INSERT INTO _cellarer_design (owner, kind, id, born, step, body) VALUES ($1, $2, $3, $4, $5, $6) "+
+			"ON CONFLICT (owner, kind, id) DO UPDATE SET body = excluded.body", kind, id, version, value.Integer(int64(step)), encode(revision.After)))
+	}
+	if policy := encode(work.Policy); policy.Text != policyBefore {
+		statements = append(statements, r.statement("UPDATE "+PolicyTable+" SET version = version + 1, policy = $2 WHERE owner = $1", policy))
+	}
+	statements = append(statements, r.statement("INSERT INTO _cellarer_design_changes (owner, version, body) VALUES ($1, $2, $3)", version, encode(work.Record)))
+	return statements, err
+}
+
+// statement takes SQL with PostgreSQL's placeholders, of which the first is the owner.
+func (r *remodeller) statement(sql string, args ...value.Value) store.Statement {
+	if r.dialect == store.SQLite {
+		sql = strings.ReplaceAll(sql, "$", "?")
+	}
+	return store.Statement{SQL: sql, Args: append([]value.Value{value.Text(r.owner)}, args...)}
+}
