@@ -1,7 +1,18 @@
 package host
 
-import "context"
+import (
+	"context"
 
-type modellingParts struct{}
+	"cellarer/host/gate"
+	"cellarer/host/modelling"
+)
 
-func (h *Host) openModelling(context.Context) error { return nil }
+type modellingParts struct {
+	Modelling *modelling.Service
+}
+
+func (h *Host) openModelling(context.Context) error {
+	h.Modelling = &modelling.Service{Catalog: h.Catalog, Databases: h.Databases, Directory: h.Identity, Now: h.Now}
+	h.offer(gate.ModelOperations(h.Modelling))
+	return nil
+}

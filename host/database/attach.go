@@ -20,11 +20,7 @@ import (
 	"cellarer/sdk/abi"
 )
 
-var (
-	validName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,62}$`)
-	// reservedNames are the server's own paths.
-	reservedNames = []string{"healthz", "readyz", "metrics", "authorize", "token", "register", "revoke"}
-)
+var validName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,62}$`)
 
 // NameFor returns a name for the database at a location: that of its file or its PostgreSQL database.
 func NameFor(location string) string {
@@ -42,16 +38,16 @@ func NameFor(location string) string {
 	switch {
 	case !validName.MatchString(name):
 		return "data"
-	case slices.Contains(reservedNames, name):
+	case slices.Contains(store.ReservedNames, name):
 		return name + "-data"
 	}
 	return name
 }
 
 func checkName(name string) error {
-	if !validName.MatchString(name) || slices.Contains(reservedNames, strings.ToLower(name)) {
+	if !validName.MatchString(name) || slices.Contains(store.ReservedNames, strings.ToLower(name)) {
 		return abi.Errorf(abi.CodeInvalid, "`%s` cannot name a database", name).
-			WithHint("use up to 63 letters, digits, - and _, and none of %s", strings.Join(reservedNames, ", "))
+			WithHint("use up to 63 letters, digits, - and _, and none of %s", strings.Join(store.ReservedNames, ", "))
 	}
 	return nil
 }

@@ -199,7 +199,7 @@ func (d *Database) update(ctx context.Context, s *Snapshot) (err error) {
 	return err
 }
 
-func readModel(ctx context.Context, source store.Source, design *model.Design, policy *rights.Policy) (*model.Model, error) {
+func readModel(ctx context.Context, source store.Reader, design *model.Design, policy *rights.Policy) (*model.Model, error) {
 	return model.Read(ctx, source, design, func(p *model.Property) bool {
 		return slices.Contains(policy.Revealed, rights.PropertyName{Type: p.Owner.Name, Property: p.Name})
 	})

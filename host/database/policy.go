@@ -47,7 +47,7 @@ func (e *Editor) edit(ctx context.Context, action, detail string, edit func(*rig
 // Grant adds a grant, after checking it against the model.
 func (e *Editor) Grant(ctx context.Context, grant rights.Grant) (err error) {
 	if group, ok := strings.CutPrefix(grant.To, rights.GroupPrefix); ok {
-		err = checkGroup(group)
+		err = CheckRightsGroup(group)
 	} else {
 		grant.To, err = e.directory.Principal(ctx, e.database.record.Name, grant.To)
 	}
@@ -66,7 +66,8 @@ func (e *Editor) Grant(ctx context.Context, grant rights.Grant) (err error) {
 	})
 }
 
-func checkGroup(name string) error {
+// CheckRightsGroup says why a name cannot be a rights group's.
+func CheckRightsGroup(name string) error {
 	if name == "" || strings.ContainsAny(name, ":,") {
 		return abi.Errorf(abi.CodeInvalid, "`%s` cannot name a rights group", name).WithHint("give a name with no colon or comma")
 	}

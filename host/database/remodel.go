@@ -30,22 +30,11 @@ type Remodelling struct {
 
 // Model reads the model as the transaction has made it so far.
 func (r *Remodelling) Model(ctx context.Context) (*model.Model, error) {
-	source := r.source
+	source := store.Reader(r.source)
 	if r.Tx != nil {
-		source = within{source, r.Tx}
+		source = r.Tx
 	}
 	return readModel(ctx, source, r.Design.Design(), r.Policy)
-}
-
-// within is a source as one of its transactions sees it.
-type within struct {
-	store.Source
-
-	tx store.Tx
-}
-
-func (w within) Query(ctx context.Context, statements ...store.Statement) error {
-	return w.tx.Query(ctx, statements...)
 }
 
 // Remodel keeps all that change does, or none of it if it fails. Changes of one
@@ -65,7 +54,7 @@ func (d *Database) Remodel(ctx context.Context, change func(*Remodelling) error)
 		}
 		r := remodeller{snapshot: snapshot, change: change}
 		if d.record.Writable {
-			err = snapshot.Source.Write(ctx, func(tx store.Tx) error { return r.run(ctx, tx, snapshot.Source.Dialect(), tx) })
+			err = snapshot.Source.Alter(ctx, func(tx store.Tx) error { return r.run(ctx, tx, snapshot.Source.Dialect(), tx) })
 		} else {
 			r.owner = d.record.Name
 			err = d.set.catalog.Change(ctx, func(ctx context.Context, tx bun.Tx) error { return r.run(ctx, catalogTx{tx}, dialectOf(tx), nil) })

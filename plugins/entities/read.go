@@ -50,8 +50,9 @@ Functions: year quarter month week day today now lower upper length trim substr 
 	},
 	{
 		Name:        "run_query",
-		Description: "Runs a saved query with its params. Without name, lists them.",
-		Input:       []byte(`{"type":"object","properties":{"name":{"type":"string"},` + paramsArg + `,"limit":{"type":"integer"},` + skipArg + `,"cursor":{"type":"string"}}}`),
+		Description: "Runs a saved query with its params; filter and query narrow it further. Without name, lists them.",
+		Input: []byte(`{"type":"object","properties":{"name":{"type":"string"},` + paramsArg + `,"filter":{"type":"string"},"query":{"type":"string"},
+			"sort":{` + texts + `},"limit":{"type":"integer"},` + skipArg + `,"cursor":{"type":"string"},"count":{"type":"boolean"}}}`),
 	},
 	{
 		Name:        "get_history",

@@ -27,7 +27,7 @@ A repeated call with the same idempotency_key writes nothing. Keep [[Image…]] 
 	{
 		Name:        "undo_change",
 		Description: "Takes a change back exactly, unless that would overwrite a later one.",
-		Input:       []byte(`{"type":"object","properties":{"change_id":{"type":"string"},` + dryRunArg + `},"required":["change_id"]}`),
+		Input:       []byte(`{"type":"object","properties":{"change_id":{"type":"string"},` + dryRunArg + `,"scripts":{"type":"boolean"}},"required":["change_id"]}`),
 	},
 	{
 		Name:        "write_attachment",

@@ -1,0 +1,112 @@
+package modelling
+
+import (
+	"context"
+	"slices"
+
+	"cellarer/host/database"
+	"cellarer/host/identity"
+	"cellarer/host/model"
+	"cellarer/host/rights"
+	"cellarer/host/store"
+	"cellarer/sdk/abi"
+)
+
+// work is one attempt at one write_model, inside its transaction.
+type work struct {
+	service *Service
+	caller  *identity.Caller
+	members []identity.Member
+	// tx is nil for a read-only source.
+	tx            store.Tx
+	before        *model.Model
+	design        *model.Draft
+	policy        *rights.Policy
+	allowDataLoss bool
+
+	items     []*item
+	temporary map[string]*item
+	known     known
+	// holders has what the new controls, scripts and categories lie in.
+	holders map[model.PartKey]model.PartKey
+	// repeats counts the names that have been made from one stem.
+	repeats map[string]int
+
+	ddl     []string
+	effects []abi.Effect
+	// memberships are the members of user groups, which the catalog gets after the commit.
+	memberships []identity.Group
+}
+
+// run names what is new, changes the design and then the schema, and checks the outcome.
+func (w *work) run(ctx context.Context, r *database.Remodelling) error {
+	w.tx, w.before, w.design, w.policy = r.Tx, r.Before, r.Design, r.Policy
+	w.known, w.holders, w.repeats = knownIn(w.before, w.policy, w.members), map[model.PartKey]model.PartKey{}, map[string]int{}
+	if err := w.nameAll(); err != nil {
+		return err
+	}
+	for _, it := range w.items {
+		if err := w.resolveAll(it); err != nil {
+			return it.fail(err)
+		}
+		if err := w.apply(ctx, it); err != nil {
+			return it.fail(err)
+		}
+	}
+	if schema := slices.DeleteFunc(slices.Clone(w.items), func(it *item) bool { return !it.changesSchema() }); len(schema) > 0 {
+		if err := w.applySchema(ctx, schema); err != nil {
+			return err
+		}
+	}
+	w.addDefaultForms()
+	return nil
+}
+
+// apply does an item's work on the design and the policy.
+func (w *work) apply(ctx context.Context, it *item) error {
+	switch {
+	case it.changesSchema():
+		return nil
+	case it.op == opDelete:
+		w.design.Remove(it.key())
+		return nil
+	case it.kind == model.UserGroupKind:
+		return w.putUserGroup(ctx, it)
+	case it.kind == model.RightsGroupKind:
+		return w.putRightsGroup(ctx, it)
+	}
+	part := model.NewPart(it.kind)
+	if err := mergeInto(part, it, w.design.Get(it.key())); err != nil {
+		return err
+	}
+	w.design.Put(part)
+	return nil
+}
+
+// addDefaultForms gives a form to each new entity type that the call gave none.
+func (w *work) addDefaultForms() {
+	served := map[string]bool{}
+	for _, form := range w.design.Design().Forms {
+		served[form.EntityType] = true
+	}
+	for _, it := range w.items {
+		if it.op != opCreate || it.kind != model.TypeKind || served[it.id] || w.design.Get(it.key()) == nil {
+			continue
+		}
+		form := defaultForm(it.id, w.known)
+		w.design.Put(form)
+	}
+}
+
+// defaultForm has no controls, and so a field for each property. It takes a name that is free.
+func defaultForm(entityType string, taken known) *model.Form {
+	form := &model.Form{Element: model.Element{Name: entityType}, EntityType: entityType}
+	if !validName.MatchString(form.Name) {
+		form.Name = slug("form " + entityType)
+	}
+	for taken.has(form.PartKey()) {
+		form.Name += "_form"
+	}
+	taken.add(form.PartKey())
+	return form
+}

@@ -1,0 +1,125 @@
+package modelling
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/google/uuid"
+
+	"cellarer/host/audit"
+	"cellarer/host/database"
+	"cellarer/host/store"
+	"cellarer/sdk/abi"
+)
+
+// errRehearsed rolls a dry run back.
+var errRehearsed = errors.New("a dry run")
+
+// Write is write_model.
+func (s *Service) Write(ctx context.Context, agent Agent, args *abi.WriteModel) (*abi.ModelWritten, error) {
+	count := len(args.Create) + len(args.Update) + len(args.Delete)
+	switch {
+	case count == 0:
+		return nil, invalid("give items in `create`, `update` or `delete`", "there is nothing to write")
+	case count > MaxItems:
+		return nil, abi.Errorf(abi.CodeLimit, "the call has %d items", count).WithHint("send %d at most", MaxItems)
+	}
+	written, err := s.writeFirst(ctx, agent, args, count)
+	if failed, ok := errors.AsType[*itemError](err); ok && args.Atomic != nil && !*args.Atomic {
+		return nil, s.writeBefore(ctx, agent, args, failed)
+	}
+	return written, explain(err)
+}
+
+// writeBefore writes the items before one that failed. If one of those needs
+// an item that comes later, it stops before that one in turn.
+func (s *Service) writeBefore(ctx context.Context, agent Agent, args *abi.WriteModel, failed *itemError) error {
+	report, count := *failed.err, failed.order
+	report.IDs = map[string]any{}
+	for count > 0 {
+		written, err := s.writeFirst(ctx, agent, args, count)
+		if earlier, ok := errors.AsType[*itemError](err); ok {
+			count = earlier.order
+			continue
+		} else if err != nil {
+			return explain(err)
+		}
+		for temporary, id := range written.IDs {
+			report.IDs[temporary] = id
+		}
+		report.ChangeID = written.ChangeID
+		break
+	}
+	report.Written = &count
+	if args.DryRun {
+		report.Message += fmt.Sprintf(" (a dry run: the first %d items would be written)", count)
+	} else if count < failed.order {
+		report.Message += fmt.Sprintf(" (only the first %d items are written: the next needs a later one)", count)
+	}
+	return &report
+}
+
+// writeFirst writes the first items of a call in one transaction.
+func (s *Service) writeFirst(ctx context.Context, agent Agent, args *abi.WriteModel, count int) (*abi.ModelWritten, error) {
+	db, record, err := s.open(ctx, agent)
+	if err != nil {
+		return nil, err
+	}
+	if record.ReadOnly {
+		return nil, abi.Errorf(abi.CodeForbidden, "the database `%s` takes no changes", record.Name).WithHint("`cellarer db set %s read_only=false` opens it", record.Name)
+	}
+	members, err := s.Directory.Members(ctx, record.Name)
+	if err != nil {
+		return nil, err
+	}
+	var w *work
+	changeID := uuid.Must(uuid.NewV7()).String()
+	err = db.Remodel(ctx, func(r *database.Remodelling) (err error) {
+		w = &work{service: s, caller: agent.Caller, members: members, allowDataLoss: args.AllowDataLoss || args.DryRun}
+		if w.items, err = parseItems(args, count); err != nil {
+			return err
+		}
+		if err := w.run(ctx, r); err != nil {
+			return err
+		}
+		if r.Record = w.record(changeID, agent); args.DryRun {
+			return errRehearsed
+		}
+		return nil
+	})
+	if errors.Is(err, errRehearsed) {
+		return w.result(""), nil
+	} else if err != nil {
+		return nil, err
+	}
+	// The change stands, so what belongs to it is finished even if the caller has gone.
+	return w.result(changeID), w.tellCatalog(context.WithoutCancel(ctx), changeID)
+}
+
+func (w *work) tellCatalog(ctx context.Context, changeID string) error {
+	s, by := w.service, audit.Actor{User: w.caller.User, Client: w.caller.Client}
+	err := audit.Write(ctx, s.Catalog.DB, audit.Change(s.Now(), by, w.caller.Database, "model", w.summary()+"; change "+changeID))
+	if len(w.memberships) == 0 {
+		return err
+	}
+	if failed := s.Directory.SetGroups(ctx, by, w.caller.Database, w.memberships); failed != nil {
+		return errors.Join(abi.Errorf(abi.CodeUnavailable, "the model is written, but not the members of its user groups").WithHint("update their `members` again"), failed)
+	}
+	return err
+}
+
+// explain turns a deadline and a source's own refusal into errors for the
+// caller. The engine's words may hold a credential unless they are about the schema.
+func explain(err error) error {
+	if failed, ok := errors.AsType[*itemError](err); ok {
+		return failed.err
+	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		return abi.Errorf(abi.CodeTimeout, "the change took too long, and nothing of it was kept").WithHint("send fewer items, or use `cellarer call`, which can wait longer")
+	}
+	if fault, ok := errors.AsType[*store.Fault](err); ok && fault.Cause != store.CauseValue && fault.Cause != store.CauseTrigger {
+		return abi.Errorf(abi.CodeUnavailable, "the source refused the change: %s", fault.Message)
+	}
+	return err
+}
