@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"cellarer/host/expr"
 	"cellarer/host/identity"
 	"cellarer/host/model"
 	"cellarer/host/rights"
@@ -200,9 +201,13 @@ func (d *Database) update(ctx context.Context, s *Snapshot) (err error) {
 }
 
 func readModel(ctx context.Context, source store.Reader, design *model.Design, policy *rights.Policy) (*model.Model, error) {
-	return model.Read(ctx, source, design, func(p *model.Property) bool {
+	m, err := model.Read(ctx, source, design, func(p *model.Property) bool {
 		return slices.Contains(policy.Revealed, rights.PropertyName{Type: p.Owner.Name, Property: p.Name})
 	})
+	if err == nil {
+		expr.CheckDesign(m)
+	}
+	return m, err
 }
 
 func (d *Database) readVersions(ctx context.Context) (v versions, err error) {

@@ -57,7 +57,12 @@ func migrateState(ctx context.Context, db *bun.DB) error {
 	if err := store.Migrate(ctx, db, "policy", policySteps...); err != nil {
 		return err
 	}
-	return store.Migrate(ctx, db, "state", createState)
+	return store.Migrate(ctx, db, "state", createState, createCounters)
+}
+
+func createCounters(ctx context.Context, tx bun.Tx) error {
+	_, err := tx.ExecContext(ctx, "CREATE TABLE "+model.CountersTable+" (property TEXT NOT NULL PRIMARY KEY, last BIGINT NOT NULL)")
+	return err
 }
 
 // createState is plain SQL because these tables are written on the hot path,
