@@ -54,7 +54,7 @@ func Start(tb testing.TB, opts host.Options, httpOpts server.HTTPOptions) *Host 
 
 func (h *Host) serve(opts server.HTTPOptions) {
 	h.tb.Helper()
-	web, err := h.Server.HTTP(opts)
+	web, err := h.HTTP(opts)
 	h.Check(err)
 	listener, err := new(net.ListenConfig).Listen(h.tb.Context(), "tcp", "127.0.0.1:0")
 	h.Check(err)

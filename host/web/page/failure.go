@@ -82,7 +82,7 @@ type failurePage struct {
 func (r *Request) fail(err error) {
 	wantsJSON := strings.HasPrefix(r.Header.Get("Accept"), "application/json")
 	if errors.Is(err, ErrSignIn) && !wantsJSON {
-		_ = r.Redirect("/sign-in?next=" + url.QueryEscape(r.here())) // it never fails
+		_ = r.Redirect("/signin?next=" + url.QueryEscape(r.here())) // it never fails
 		return
 	}
 	failure := r.describe(err)
