@@ -12,5 +12,6 @@ func AppOperations(service *apps.Service) []Operation {
 		data("get_app_type", abi.DataRead, service.Type),
 		data("get_form", abi.DataRead, service.Form),
 		data("get_view_page", abi.DataRead, service.ViewPage),
+		data("inspect_entity", abi.DataRead, service.Inspect),
 	}
 }
