@@ -25,6 +25,8 @@ type Inspection struct {
 	CanUpdate bool `json:"can_update"`
 	CanDelete bool `json:"can_delete"`
 	CanShare  bool `json:"can_share"`
+	// Shared says to one who can share the entity that there are shares to list.
+	Shared bool `json:"shared"`
 	// Updatable lists the properties that the caller may set on this entity.
 	Updatable []string `json:"updatable"`
 	// Whole has texts uncut and with their images, binary values in base64, and lists and documents as JSON.
@@ -91,6 +93,7 @@ func (s *sight) tests(row *expr.Row, result *Inspection) (conditions []string, p
 		test(guard, func() { result.CanDelete = true })
 		if len(t.Key) > 0 {
 			test(s.view.Manages(t), func() { result.CanShare = true })
+			test(hasShares, func() { result.Shared = result.CanShare })
 		}
 	}
 	if can&rights.Update == 0 {
@@ -104,4 +107,8 @@ func (s *sight) tests(row *expr.Row, result *Inspection) (conditions []string, p
 		}
 	}
 	return conditions, passed
+}
+
+func hasShares(row *expr.Row) string {
+	return "EXISTS (SELECT 1 FROM " + rights.SharesTable + " s WHERE s.type = " + row.Query.Text(row.Type.Name) + " AND s.entity = " + row.IDText() + ")"
 }

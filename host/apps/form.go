@@ -64,7 +64,7 @@ func (s *sight) form(t *model.EntityType, form *model.Form) *Screen {
 	controls, _ := s.tree(own, "", func(c *model.Control) *Control { return s.formControl(t, c) })
 	screen := s.screen(&form.Element, t.Name, controls)
 	if !has(model.FieldControl) {
-		screen.Controls = append(defaultFields(screen.Types[t.Name]), controls...)
+		screen.Controls = append(defaultFields(t, screen.Types[t.Name]), controls...)
 		if !has(model.GridControl) {
 			screen.Controls = append(screen.Controls, s.defaultGrids(t)...)
 		}
@@ -111,7 +111,7 @@ func (s *sight) grid(parent *model.EntityType, c *model.Control) *Control {
 		grid.Link[p.Name] = way.Targets[i].Name
 	}
 	if grid.Label == "" {
-		grid.Label = s.label(&s.typeDesign(way.From).Element)
+		grid.Label = s.label(typeElement(way.From))
 		twins := slices.ContainsFunc(parent.AllReferrers(), func(r *model.Reference) bool { return r != way && r.From == way.From && s.Follows(r) })
 		if twins || way.From == parent {
 			grid.Label += " (" + s.describeProperty(way.Properties[len(way.Properties)-1], rights.Read).Label + ")"
@@ -144,9 +144,9 @@ func EntityArgument(argument json.RawMessage) (name string, ok bool) {
 }
 
 // defaultFields has a field for each property, but for a key that is only a running number.
-func defaultFields(t *Type) (fields []*Control) {
-	for i, p := range t.Properties {
-		if running := p.Key && p.Automatic && len(t.Key) == 1 && p.References == ""; !running || len(t.Properties) == 1 {
+func defaultFields(t *model.EntityType, described *Type) (fields []*Control) {
+	for i, p := range described.Properties {
+		if !p.running(t) || len(described.Properties) == 1 {
 			fields = append(fields, &Control{Name: "_field" + strconv.Itoa(i), Type: model.FieldControl, Property: p.Name})
 		}
 	}

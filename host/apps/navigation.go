@@ -82,8 +82,8 @@ func (s *sight) destinations() (entries []*Entry) {
 		}
 	}
 	for _, t := range s.Types() {
-		if design := s.typeDesign(t); s.can(t)&(rights.Read|rights.Create) != 0 {
-			entries = append(entries, s.entry(TypeEntry, &design.Element, design.Place))
+		if s.can(t)&(rights.Read|rights.Create) != 0 {
+			entries = append(entries, s.entry(TypeEntry, typeElement(t), t.Design.Place))
 		}
 	}
 	for _, form := range s.design.Forms {
