@@ -19,6 +19,7 @@ func (h *Host) Pages(opts server.HTTPOptions) *page.Site {
 	// The server's own pages.
 
 	// A database's pages.
+	h.mountApps(site)
 
 	return site
 }

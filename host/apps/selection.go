@@ -23,10 +23,10 @@ func (s *sight) selecting(c *model.Control, params []model.Parameter) *Control {
 		if query == nil {
 			return nil
 		}
-		resolved.Query, resolved.Selection, resolved.Params = query.Name, merged(query.Selection, c.Selection), slices.Clone(query.Params)
+		resolved.Query, resolved.Selection, resolved.Params = query.Name, Merged(query.Selection, c.Selection), slices.Clone(query.Params)
 	}
 	for _, param := range params {
-		if !hasParam(resolved.Params, param.Name) && mentions(&resolved.Selection, param.Name) {
+		if !hasParam(resolved.Params, param.Name) && Mentions(&resolved.Selection, param.Name) {
 			resolved.Params = append(resolved.Params, param)
 		}
 	}
@@ -48,8 +48,8 @@ func (s *sight) selecting(c *model.Control, params []model.Parameter) *Control {
 	return resolved
 }
 
-// merged returns a saved selection with what a control says besides.
-func merged(saved, own model.Selection) model.Selection {
+// Merged returns a saved selection with what a control says besides.
+func Merged(saved, own model.Selection) model.Selection {
 	if own.Filter != "" && saved.Filter != "" {
 		own.Filter = "(" + saved.Filter + "\n) and (" + own.Filter + "\n)"
 	}
@@ -69,7 +69,8 @@ func hasParam(params []model.Parameter, name string) bool {
 	return slices.ContainsFunc(params, func(p model.Parameter) bool { return p.Name == name })
 }
 
-func mentions(sel *model.Selection, param string) bool {
+// Mentions reports whether a selection may use a parameter.
+func Mentions(sel *model.Selection, param string) bool {
 	texts := slices.Concat([]string{sel.Filter, sel.Having}, sel.Props, sel.GroupBy, sel.Measures, sel.Sort)
 	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, ":"+param) })
 }

@@ -1,0 +1,95 @@
+package screen
+
+import (
+	"errors"
+	"html/template"
+	"net/http"
+	"slices"
+	"strings"
+
+	"cellarer/host/value"
+	"cellarer/sdk/abi"
+)
+
+const (
+	// LabelProp asks the gate for what an entity is called.
+	LabelProp = "_label"
+	// mostChoices is how many entities a picker offers at once.
+	mostChoices = 20
+)
+
+// Picker is a control that finds an entity of a type and holds its id.
+type Picker struct {
+	// ID is the element's that a label is for, and Name the field's.
+	ID, Name string
+	// Form is the id of the form that the field belongs to, if it does not stand in it.
+	Form string
+	Type string
+	// Value is the id of the entity that is chosen, and Label what that is called.
+	Value, Label string
+	// DescribedBy lists the ids of its hint and its error.
+	DescribedBy       string
+	Required, Invalid bool
+}
+
+// Picker draws a picker.
+func (v *Visit) Picker(p Picker) (template.HTML, error) {
+	if p.Value != "" {
+		p.Label = Title(p.Value, p.Label)
+	}
+	data := struct {
+		Picker
+		Choices, Entity string
+	}{Picker: p, Choices: v.TypePath(p.Type) + "/choices"}
+	if p.Value != "" {
+		data.Entity = v.EntityPath(p.Type, p.Value)
+	}
+	return v.HTML(Bundle, "picker.html", data)
+}
+
+type choice struct {
+	ID    string `json:"id"`
+	Label string `json:"label"`
+	URL   string `json:"url"`
+}
+
+// serveChoices answers a picker with the entity that has the text as its id, and
+// the first that have its words. Nothing is counted or sorted, so the search
+// ends as soon as it has enough.
+func (v *Visit) serveChoices() error {
+	t, err := v.Type(v.Name("type"))
+	if err != nil {
+		return err
+	}
+	text := strings.TrimSpace(v.Query("q"))
+	found := &Found{}
+	if text == "" || t.Searchable && len(value.Words(text)) > 0 {
+		if found, err = v.Search(abi.Search{Type: t.Name, Query: text, Props: []string{LabelProp}, Limit: new(mostChoices), Count: new(false)}); err != nil {
+			return err
+		}
+	}
+	if text != "" {
+		exact, err := Ask[struct{ Entity Row }](v, "get_entity", abi.Get{Type: t.Name, ID: strings.TrimPrefix(text, "#"), Props: []string{LabelProp}})
+		switch {
+		case err == nil:
+			others := slices.DeleteFunc(found.Entities, func(row Row) bool { return row.ID() == exact.Entity.ID() })
+			found.Entities = append([]Row{exact.Entity}, others...)
+		case !HasCode(err, abi.CodeNotFound, abi.CodeInvalid):
+			return err
+		}
+	}
+	answer := struct {
+		Choices []choice `json:"choices"`
+		More    bool     `json:"more"`
+	}{[]choice{}, found.NextCursor != ""}
+	for _, row := range found.Entities {
+		answer.Choices = append(answer.Choices, choice{row.ID(), Title(row.ID(), Spell(row[LabelProp])), v.Link(v.EntityPath(t.Name, row.ID()))})
+	}
+	return v.JSON(http.StatusOK, answer)
+}
+
+// HasCode reports whether an error is a refusal with one of the codes.
+func HasCode(err error, codes ...abi.Code) bool {
+	refusal, ok := errors.AsType[*abi.Error](err)
+	return ok && slices.Contains(codes, refusal.Code)
+}
