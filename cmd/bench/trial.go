@@ -91,14 +91,27 @@ func (t *trial) measureServers(ctx context.Context) error {
 		}
 		servers = append(servers, s)
 	}
-	if t.wants("rights") && slices.Contains(t.servers, cellarerName) {
-		if err := t.measureRights(ctx, servers[0]); err != nil {
+	chosen := func(writes bool) []workload {
+		return slices.DeleteFunc(t.shop.workloads(), func(w workload) bool { return !t.wants(w.name) || (w.adds > 0) != writes })
+	}
+	ours := slices.Contains(t.servers, cellarerName)
+	// The writes come last, as they change the others' answers.
+	for _, step := range []struct {
+		wanted  bool
+		measure func() error
+	}{
+		{true, func() error { return t.measure(ctx, servers, chosen(false)) }},
+		{ours && t.wants("4t"), func() error { return t.measureTextIndex(ctx, servers) }},
+		{ours && t.wants("rights"), func() error { return t.measureRights(ctx, servers[0]) }},
+		{ours && t.wants("advice"), func() error { return t.measureAdvice(ctx, servers[0]) }},
+		{true, func() error { return t.measure(ctx, servers, chosen(true)) }},
+	} {
+		if !step.wanted {
+			continue
+		}
+		if err := step.measure(); err != nil {
 			return err
 		}
-	}
-	chosen := slices.DeleteFunc(t.shop.workloads(), func(w workload) bool { return !t.wants(w.name) })
-	if err := t.measure(ctx, servers, chosen); err != nil {
-		return err
 	}
 	for _, s := range servers {
 		if err := s.checkWrites(ctx, t.engine); err != nil {

@@ -48,10 +48,9 @@ func workloadNames() []string {
 	for _, w := range new(shop).workloads() {
 		names = append(names, w.name)
 	}
-	return append(names, "rights", "import")
+	return append(names, "4t", "rights", "advice", "import")
 }
 
-// workloads come with the reads first, as the writes change their answers.
 func (s *shop) workloads() []workload {
 	return []workload{s.oneOrder(), s.latestOrders(), s.byMonth(), s.ownerByMonth(), s.rareWord(), s.addOrder(), s.addOrders()}
 }
