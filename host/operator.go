@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"cellarer/host/audit"
 	"cellarer/host/identity"
 	"cellarer/host/registry"
 )
@@ -12,15 +13,19 @@ import (
 // that the next person of that name does not inherit them. A source that is
 // down does not keep anyone in.
 func (h *Host) RemoveMember(ctx context.Context, database, user string) error {
+	return h.removeMember(ctx, identity.Operator, database, user)
+}
+
+func (h *Host) removeMember(ctx context.Context, by audit.Actor, database, user string) error {
 	member, err := h.Identity.Caller(ctx, database, user)
 	if err != nil {
 		return err
 	}
-	editor, remains := h.Databases.Editor(ctx, h.Identity, identity.Operator, database)
+	editor, remains := h.Databases.Editor(ctx, h.Identity, by, database)
 	if remains == nil {
 		remains = editor.Forget(ctx, member.User)
 	}
-	if err := h.Identity.RemoveMember(ctx, identity.Operator, database, user); err != nil {
+	if err := h.Identity.RemoveMember(ctx, by, database, user); err != nil {
 		return err
 	}
 	if remains != nil {

@@ -131,3 +131,16 @@ func (r *Request) describe(err error) failurePage {
 	}
 	return failure
 }
+
+// Done ends an action that has no form to show again: it leads to a page, which
+// says text or, if the action failed, why.
+func (r *Request) Done(err error, text, path string) error {
+	if err == nil {
+		r.Flash(text)
+	} else if problem, ok := r.Problem(err); ok {
+		r.FlashError(problem)
+	} else {
+		return err
+	}
+	return r.Redirect(path)
+}

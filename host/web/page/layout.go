@@ -104,3 +104,15 @@ func (l *layout) Initial() string {
 	_, size := utf8.DecodeRuneInString(l.User)
 	return strings.ToUpper(l.User[:size])
 }
+
+// Select marks the sidebar's link to a path as the current one, and adds it to the crumbs.
+func (s *Shell) Select(path string) {
+	for _, group := range s.Nav {
+		for i := range group.Links {
+			if link := &group.Links[i]; link.Path == path {
+				link.Current = true
+				s.Crumbs = append(s.Crumbs, *link)
+			}
+		}
+	}
+}

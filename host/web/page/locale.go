@@ -32,13 +32,12 @@ type Locale struct {
 	site      *Site
 	bundles   []*Bundle
 	templates map[*Bundle]func() (*template.Template, error)
-	catalog   func() map[string][]string
 	marks     func() numberMarks
 }
 
 func newLocale(s *Site, language Language) *Locale {
 	l := &Locale{Language: language, site: s, templates: map[*Bundle]func() (*template.Template, error){}}
-	l.catalog, l.marks = sync.OnceValue(l.readCatalog), sync.OnceValue(l.findMarks)
+	l.marks = sync.OnceValue(l.findMarks)
 	return l
 }
 

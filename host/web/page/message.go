@@ -21,27 +21,20 @@ type Message map[string]string
 // a variable, so that the test of translations finds it.
 func Text(key string) string { return key }
 
-// readCatalog merges the bundles' messages. Where two have one key, the first added wins.
-func (l *Locale) readCatalog() map[string][]string {
-	catalog := map[string][]string{}
-	for _, bundle := range l.bundles {
-		messages, err := bundle.Messages()
-		if err != nil {
-			l.site.opts.Logger.Error("messages cannot be read", "bundle", bundle.name, "error", err)
-		}
-		for key, message := range messages {
-			if text := message[l.Lang]; text != "" && catalog[key] == nil {
-				catalog[key] = strings.Split(text, "|")
-			}
-		}
-	}
-	return catalog
-}
+// T translates a message, as the first bundle of the site that has it does.
+// Arguments that are numbers are written in the language's way.
+func (l *Locale) T(key string, args ...any) string { return l.translate(Kit, key, args) }
 
-// T translates a message. Arguments that are numbers are written in the language's way.
-func (l *Locale) T(key string, args ...any) string {
-	text := key
-	if forms := l.catalog()[key]; forms != nil {
+// translate prefers one bundle's wording, since an English word may mean two things.
+func (l *Locale) translate(preferred *Bundle, key string, args []any) string {
+	text := preferred.text(key, l.Lang)
+	for i := 0; text == "" && i < len(l.bundles); i++ {
+		text = l.bundles[i].text(key, l.Lang)
+	}
+	if text == "" {
+		text = key
+	} else if strings.Contains(text, "|") {
+		forms := strings.Split(text, "|")
 		text = forms[l.form(len(forms), args)]
 	}
 	if len(args) == 0 {
@@ -89,4 +82,9 @@ func magnitude(arg any) (float64, bool) {
 		return math.Abs(v.Float()), true
 	}
 	return 0, false
+}
+
+func (b *Bundle) text(key, lang string) string {
+	messages, _ := b.messages() // the test of translations reports a file that is malformed
+	return messages[key][lang]
 }

@@ -29,8 +29,9 @@ type View struct {
 
 func (l *Locale) parse(bundle *Bundle) (*template.Template, error) {
 	return template.New(bundle.name).Option("missingkey=zero").Funcs(template.FuncMap{
-		"t": l.T, "link": l.Link, "path": Path, "number": l.Number, "date": l.Date, "datetime": l.DateTime, "moment": l.Moment,
+		"link": l.Link, "path": Path, "number": l.Number, "date": l.Date, "datetime": l.DateTime, "moment": l.Moment,
 		"icon": Icon, "prose": prose, "lang": func() string { return l.Lang },
+		"t":     func(key string, args ...any) string { return l.translate(bundle, key, args) },
 		"asset": func(name string) string { return l.Link(bundle.assetPath(name)) },
 	}).Funcs(bundle.funcs).ParseFS(bundle.files, "templates/*.html")
 }
