@@ -2,6 +2,7 @@ package host
 
 import (
 	"cellarer/host/server"
+	"cellarer/host/web/account"
 	"cellarer/host/web/page"
 )
 
@@ -17,6 +18,7 @@ func (h *Host) Pages(opts server.HTTPOptions) *page.Site {
 	site := page.NewSite(page.Options{Identity: h.Identity, Admission: h.Admission, Audit: h.Audit, PublicURL: opts.PublicURL, Logger: h.Logger})
 
 	// The server's own pages.
+	account.Mount(site, h.Identity, h.Admission)
 
 	// A database's pages.
 	h.mountApps(site)
