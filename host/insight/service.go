@@ -37,6 +37,12 @@ type Report struct {
 	Hint      string `json:"hint,omitempty"`
 }
 
+// MarshalJSON uses the standard encoder, as the gate's does not know omitzero.
+func (r *Report) MarshalJSON() ([]byte, error) {
+	type plain Report
+	return json.Marshal((*plain)(r))
+}
+
 // Get is get_insight. The caller must be an admin, which the gate checks.
 func (s *Service) Get(ctx context.Context, caller *identity.Caller, args *abi.GetInsight) (*Report, error) {
 	if args.Days < 0 || args.Days > usage.Days || args.Skip < 0 {
