@@ -38,3 +38,9 @@ tasks:
     cmds:
       - go test -p 1 -run '^$' -bench . ./host/sandbox ./sdk ./plugins/javascript
       - go run -C cmd/bench/extism .
+
+  release:
+    desc: Build the archives and the Debian package in dist/, and run the main job with them; needs goreleaser
+    cmds:
+      - goreleaser release --clean {{.CLI_ARGS | default "--snapshot"}}
+      - packaging/check
