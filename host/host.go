@@ -17,6 +17,7 @@ import (
 	"cellarer/host/gate"
 	"cellarer/host/identity"
 	"cellarer/host/kv"
+	"cellarer/host/oauth"
 	"cellarer/host/outbound"
 	"cellarer/host/pluginlog"
 	"cellarer/host/registry"
@@ -42,10 +43,12 @@ type Options struct {
 	Limits *identity.Limits
 	// CallTimeout replaces [server.DefaultCallTimeout].
 	CallTimeout time.Duration
-	// Network replaces the machine's own for plugins' outgoing HTTP.
+	// Network replaces the machine's own for plugins' outgoing HTTP, and for fetching apps' metadata.
 	Network outbound.Network
-	Logger  *slog.Logger
-	Now     func() time.Time
+	// SignIn names the OpenID Connect provider and the issuers of JWTs.
+	SignIn oauth.Settings
+	Logger *slog.Logger
+	Now    func() time.Time
 }
 
 // Host is a whole Cellarer. Several may share one catalog, in one process or many.
@@ -183,7 +186,7 @@ func (h *Host) openRegistry(ctx context.Context) (err error) {
 
 func (h *Host) openServer(ctx context.Context) (err error) {
 	h.Server, err = server.Open(ctx, server.Options{
-		Catalog: h.Catalog, Admission: h.Admission, Registry: h.Registry, Audit: h.Audit,
+		Catalog: h.Catalog, Admission: h.Admission, OAuth: h.OAuth, Registry: h.Registry, Audit: h.Audit,
 		Logger: h.Logger, Now: h.Now, Version: Version(), CallTimeout: h.CallTimeout,
 	})
 	return err

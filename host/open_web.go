@@ -4,6 +4,7 @@ import (
 	"cellarer/host/server"
 	"cellarer/host/web/account"
 	"cellarer/host/web/page"
+	"cellarer/host/web/signin"
 )
 
 // HTTP returns the host's face on a network: MCP, the custom API and the web pages.
@@ -18,6 +19,7 @@ func (h *Host) Pages(opts server.HTTPOptions) *page.Site {
 	site := page.NewSite(page.Options{Identity: h.Identity, Admission: h.Admission, Audit: h.Audit, PublicURL: opts.PublicURL, Logger: h.Logger})
 
 	// The server's own pages.
+	signin.Pages{Identity: h.Identity, Admission: h.Admission, OAuth: h.OAuth}.Mount(site)
 	account.Mount(site, h.Identity, h.Admission)
 
 	// A database's pages.

@@ -25,7 +25,7 @@ type listenFlags struct {
 
 func addListenFlags(cmd *cobra.Command, a *app) *listenFlags {
 	f, flags, limits := &listenFlags{}, cmd.Flags(), identity.DefaultLimits
-	flags.StringVar(&f.address, "listen", "127.0.0.1:8420", "the `address` to listen on")
+	flags.StringVar(&f.address, "listen", server.DefaultListen, "the `address` to listen on")
 	flags.StringVar(&f.http.PublicURL, "public-url", "", "the `URL` at which clients reach the server, if a proxy stands before it")
 	flags.StringSliceVar(&f.http.Hosts, "allow-host", nil, "another host `name` that clients may address")
 	flags.StringSliceVar(&f.http.Origins, "allow-origin", nil, "the `origin` of web pages that may call the server")
@@ -53,7 +53,7 @@ func (f *listenFlags) serve(cmd *cobra.Command, h *host.Host, prepare func(*welc
 	if name, _, err := net.SplitHostPort(f.address); err == nil && name != "" {
 		f.http.Hosts = append(f.http.Hosts, name)
 	}
-	web, err := h.Server.HTTP(f.http)
+	web, err := h.HTTP(f.http)
 	if err != nil {
 		return err
 	}
@@ -71,7 +71,11 @@ func (f *listenFlags) serve(cmd *cobra.Command, h *host.Host, prepare func(*welc
 		return err
 	}
 	defer func() { err = errors.Join(err, stopProfile()) }()
-	if err := prepare(newWelcome(cmd, h, f.url(cmd, listener))); err != nil {
+	welcome := newWelcome(cmd, h, f.url(cmd, listener))
+	if err := h.Server.Announce(cmd.Context(), welcome.URL); err != nil {
+		return err
+	}
+	if err := prepare(welcome); err != nil {
 		return err
 	}
 	return web.Serve(cmd.Context(), listener)

@@ -1,9 +1,9 @@
 package main
 
 import (
+	"context"
 	_ "embed"
 	"io"
-	"regexp"
 	"strings"
 	"text/tabwriter"
 	"text/template"
@@ -12,7 +12,11 @@ import (
 
 	"cellarer/host"
 	"cellarer/host/demo"
+	"cellarer/host/identity"
+	"cellarer/host/server"
+	"cellarer/host/server/clients"
 	"cellarer/host/store"
+	"cellarer/host/web/signin"
 )
 
 //go:embed serve_welcome.tmpl
@@ -20,65 +24,97 @@ var welcomeText string
 
 // welcome is what a starting server tells its operator.
 type welcome struct {
-	out io.Writer
-	url string
-	// command is how to run cellarer on this server's state from another terminal.
-	command string
-}
+	server.Visit
 
-// connection is what an AI tool needs in order to reach one database.
-type connection struct {
-	Name, URL, Token, Command string
-}
+	// Command is how to run cellarer on this server's state from another terminal.
+	Command string
 
-// Variable names the environment variable for tools that read a token from one.
-func (c connection) Variable() string {
-	return "CELLARER_TOKEN_" + strings.ToUpper(strings.NewReplacer("-", "_", ".", "_").Replace(c.Name))
+	out  io.Writer
+	host *host.Host
 }
 
 func newWelcome(cmd *cobra.Command, h *host.Host, url string) *welcome {
-	w := &welcome{out: cmd.OutOrStdout(), url: url, command: "cellarer"}
+	w := &welcome{Visit: server.VisitAt(url), Command: "cellarer", out: cmd.OutOrStdout(), host: h}
 	if h.Home != defaultHome() {
-		w.command += " --home " + shellWord(h.Home)
+		w.Command += " --home " + clients.ShellWord(h.Home)
 	}
 	if h.CatalogURL != "" {
-		w.command += ` --catalog "$CELLARER_CATALOG"` // the URL may hold a password
+		w.Command += ` --catalog "$CELLARER_CATALOG"` // the URL may hold a password
 	}
 	return w
 }
 
-func (w *welcome) connection(name, token string) connection {
-	return connection{Name: name, URL: w.url + "/" + name, Token: token, Command: w.command}
+func (w *welcome) endpoint(name, token string) clients.Endpoint {
+	return clients.Endpoint{Name: name, URL: w.URL + "/" + name, Token: token}
+}
+
+// Callback is the address to register with the OpenID Connect provider, if there is one.
+func (w *welcome) Callback() string {
+	if w.host.OAuth.Provider == nil {
+		return ""
+	}
+	return w.URL + signin.CallbackPath
 }
 
 // printDatabases lists all the databases, and says how to connect to those that the command named.
-func (w *welcome) printDatabases(all []*store.Database, named []host.Adopted) error {
-	var connections []connection
+func (w *welcome) printDatabases(ctx context.Context, all []*store.Database, named []host.Adopted) error {
+	var endpoints []clients.Endpoint
 	for _, adopted := range named {
-		connections = append(connections, w.connection(adopted.Name, adopted.Token))
+		endpoints = append(endpoints, w.endpoint(adopted.Name, adopted.Token))
+	}
+	link, err := w.firstLink(ctx)
+	if err != nil {
+		return err
 	}
 	return w.print("serve", struct {
-		URL, Command string
-		Databases    []*store.Database
-		Connections  []connection
-	}{w.url, w.command, all, connections})
+		*welcome
+		Databases []*store.Database
+		Endpoints []clients.Endpoint
+		Link      string
+	}{w, all, endpoints, link})
 }
 
-func (w *welcome) printDemo(users []host.DemoUser) error {
-	first := w.connection(demo.Database, "")
+// firstLink stands in for a default password, until Administrator has chosen one.
+func (w *welcome) firstLink(ctx context.Context) (string, error) {
+	account, err := w.host.Identity.Account(ctx, identity.Administrator)
+	if err != nil || account.HasPassword || !w.Private() {
+		return "", err
+	}
+	link, err := w.host.Identity.NewLink(ctx, identity.Operator, "", identity.Administrator)
+	return link.URL(w.URL), err
+}
+
+type demoUser struct {
+	host.DemoUser
+	Link string
+}
+
+func (w *welcome) printDemo(ctx context.Context, members []host.DemoUser) error {
+	users := make([]demoUser, len(members))
+	for i, member := range members {
+		link, err := w.host.Identity.NewEntryLink(ctx, identity.Operator, demo.Database, member.Name)
+		if err != nil {
+			return err
+		}
+		users[i] = demoUser{member, link.URL(w.URL) + "?next=/" + demo.Database}
+	}
+	first := w.endpoint(demo.Database, "")
 	if len(users) > 0 {
 		first.Token = users[0].Token
 	}
 	return w.print("demo", struct {
-		Users []host.DemoUser
-		First connection
-	}{users, first})
+		*welcome
+		Users []demoUser
+		First clients.Endpoint
+	}{w, users, first})
 }
 
 func (w *welcome) print(name string, data any) error {
-	text, err := template.New("").Funcs(template.FuncMap{"word": shellWord, "source": func(location string) string {
-		return tableCell(store.Redact(location))
-	}}).Parse(welcomeText)
+	text, err := template.New("").Funcs(template.FuncMap{
+		"lines": clients.Lines, "shellLines": clients.ShellLines,
+		"indent": func(lines string) string { return "  " + strings.ReplaceAll(lines, "\n", "\n  ") },
+		"source": func(location string) string { return tableCell(store.Redact(location)) },
+	}).Parse(welcomeText)
 	if err != nil {
 		return err
 	}
@@ -87,14 +123,4 @@ func (w *welcome) print(name string, data any) error {
 		return err
 	}
 	return columns.Flush()
-}
-
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-// shellWord quotes text so that a shell takes it as one word.
-func shellWord(text string) string {
-	if plainWord.MatchString(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }

@@ -13,10 +13,11 @@ import (
 func newTokenCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "token",
-		Short:   "Make, list, change and delete members' tokens",
+		Short:   "Make, list, change and delete members' tokens, and disconnect their apps",
 		Example: `  cellarer token create chinook jane`,
 	}
-	cmd.AddCommand(newTokenCreateCommand(a), newTokenListCommand(a), newTokenSetCommand(a), newTokenDeleteCommand(a))
+	cmd.AddCommand(newTokenCreateCommand(a), newTokenListCommand(a), newTokenSetCommand(a), newTokenDeleteCommand(a),
+		newTokenAppsCommand(a), newTokenDisconnectCommand(a))
 	return cmd
 }
 

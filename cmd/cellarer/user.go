@@ -20,7 +20,7 @@ func newUserCommand(a *app) *cobra.Command {
 		Short:   "Add, change and remove a database's members",
 		Example: `  cellarer user add chinook jane --group sales --attr employee=3`,
 	}
-	cmd.AddCommand(newUserAddCommand(a), newUserSetCommand(a), newUserListCommand(a), newUserRemoveCommand(a))
+	cmd.AddCommand(newUserAddCommand(a), newUserSetCommand(a), newUserLinkCommand(a), newUserListCommand(a), newUserRemoveCommand(a))
 	return cmd
 }
 
@@ -68,7 +68,9 @@ func newUserAddCommand(a *app) *cobra.Command {
 		Use:   "add DB USER",
 		Short: "Make an account a member of a database",
 		Long: `Make an account a member of a database, and make the account if it is new. A member who is not
-an admin sees nothing until a grant says so.`,
+an admin sees nothing until a grant says so.
+
+For a new account without --password-stdin it prints a one-time link, by which the person chooses a password.`,
 		Example: `  cellarer user add chinook jane --group sales --attr employee=3
   cellarer user add chinook andrew --admin --password-stdin < password.txt`,
 		Args:              cobra.ExactArgs(2),
@@ -79,11 +81,23 @@ an admin sees nothing until a grant says so.`,
 				return err
 			}
 			member := identity.Member{Database: args[0], Name: args[1], Admin: flags.admin, Groups: flags.groups, Attrs: change.Attrs}
+			known, err := h.Identity.Account(cmd.Context(), member.Name)
+			if err != nil {
+				return err
+			}
 			if err := h.Identity.AddMember(cmd.Context(), identity.Operator, member, change.Password); err != nil {
 				return err
 			}
 			advise(cmd, "Added %[2]s to %[1]s. `cellarer token create %[1]s %[2]s` makes their token.", member.Database, member.Name)
-			return nil
+			if change.Password != nil {
+				return nil
+			}
+			if known != nil {
+				advise(cmd, "The account %s was there before, and signs in as it did.", known.Name)
+				return nil
+			}
+			advise(cmd, "Send them this link for choosing a password. It works once, within three days:")
+			return printLink(cmd, h, member.Database, member.Name)
 		}),
 	}
 	flags.add(cmd, a)
@@ -96,7 +110,8 @@ func newUserSetCommand(a *app) *cobra.Command {
 		Use:   "set DB USER",
 		Short: "Change a member",
 		Long: `Change a member. The groups given replace all the member's groups, and --group "" leaves none.
-Attributes are set one by one, and KEY= removes one. What is not given stays as it is.`,
+Attributes are set one by one, and KEY= removes one. What is not given stays as it is.
+A new password signs the account out of every browser, and disconnects its apps.`,
 		Example: `  cellarer user set chinook jane --admin=false --group support
   cellarer user set chinook jane --attr region=`,
 		Args:              cobra.ExactArgs(2),
@@ -145,7 +160,7 @@ func newUserRemoveCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:               "remove DB USER",
 		Short:             "End a membership and its token",
-		Long:              `End a membership, with its token, grants and shares. The account ends with its last membership.`,
+		Long:              `End a membership, with its token, connected apps, grants and shares. The account ends with its last membership.`,
 		Example:           `  cellarer user remove chinook jane`,
 		Args:              cobra.ExactArgs(2),
 		ValidArgsFunction: a.completeMember,

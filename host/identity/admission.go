@@ -110,7 +110,7 @@ func (a *Admission) examine(ctx context.Context, req Request, now time.Time) (*r
 	if err != nil {
 		return r, nil, err
 	}
-	caller.Client, caller.Address = req.Client, req.Address
+	caller.Client, caller.Address, caller.Origin = req.Client, req.Address, req.Origin
 	return r, caller, r.check(req, caller)
 }
 

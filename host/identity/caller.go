@@ -17,6 +17,9 @@ type Caller struct {
 	Client string
 	// Address is where the request came from, if it came over a network.
 	Address netip.Addr
+	// Origin is the URL at which the caller finds the server, with no slash at its
+	// end. It is empty for those who did not come over a network.
+	Origin string
 	// CatalogVersion is the version that this request read. Later layers key
 	// their caches by it, so that a request asks the catalog only once.
 	CatalogVersion int64

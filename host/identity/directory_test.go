@@ -83,7 +83,7 @@ func TestPasswordIsHashedAndEndsWithTheLastMembership(t *testing.T) {
 		return hash
 	}
 	shop, crm := identity.Member{Database: "shop", Name: "jane"}, identity.Member{Database: "crm", Name: "jane"}
-	w.wantError(w.AddMember(ctx, by, shop, new("short")), abi.CodeInvalid, "5 characters")
+	w.wantError(w.AddMember(ctx, by, shop, new("short")), abi.CodeInvalid, "too few")
 	w.check(w.AddMember(ctx, by, shop, new("a long password")))
 	w.check(w.AddMember(ctx, by, crm, nil))
 	w.check(w.RemoveMember(ctx, by, "shop", "jane"))

@@ -1,6 +1,7 @@
 // Package identity knows who may come in: accounts, their memberships of
-// databases, tokens, and the rules of admission (anonymous callers, the
-// allow-list, addresses, seats, rate limits and the bad-token throttle).
+// databases, their passwords, one-time links, browser sessions, personal tokens
+// and connected apps, and the rules of admission (anonymous callers, the
+// allow-list, addresses, seats, rate limits and the throttles on guessing).
 //
 // A [Directory] changes and lists them, and an [Admission] turns a request's
 // credentials into a [Caller]. Both read the catalog's version every time, so a

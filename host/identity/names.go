@@ -3,6 +3,7 @@ package identity
 import (
 	"regexp"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"cellarer/sdk/abi"
@@ -67,3 +68,16 @@ func checkAttr(key, value string) error {
 
 var errAdministrator = abi.Errorf(abi.CodeInvalid, "%s is built in, and always an admin of every database", Administrator).
 	WithHint("only its password and tokens can be changed")
+
+// MaxClientName is how many bytes are kept of what a client calls itself.
+const MaxClientName = 80
+
+// ClientName makes what a client says about itself fit for logs, terminals and pages.
+func ClientName(claimed string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsPrint(r) {
+			return r
+		}
+		return -1
+	}, strings.ToValidUTF8(claimed[:min(len(claimed), MaxClientName)], ""))
+}

@@ -15,6 +15,8 @@ type Request struct {
 	// Address is where a request over a network came from.
 	Address netip.Addr
 	Client  string
+	// Origin becomes [Caller.Origin].
+	Origin string
 	// API asks for the custom API instead of MCP.
 	API bool
 	// MembersOnly asks for a token even where anonymous callers are allowed.

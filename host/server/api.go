@@ -14,7 +14,10 @@ import (
 
 // admitToAPI admits the holder of a token with the api scope.
 func (h *HTTP) admitToAPI(w http.ResponseWriter, r *http.Request, method string) (*identity.Caller, error) {
-	req := h.describe(r)
+	req, err := h.describe(r)
+	if err != nil {
+		return nil, err
+	}
 	req.API = true
 	caller, err := h.admit(r.Context(), req)
 	if err != nil {

@@ -38,7 +38,7 @@ func TestAPINeedsItsScopeButNotTheAllowList(t *testing.T) {
 	s.Configure("shop", "anonymous=true", "mcp_allow=group:admins")
 	s.send(http.MethodGet, "/shop/api/me", "", "").want(t, http.StatusUnauthorized)
 	s.send(http.MethodGet, "/shop/api/me", s.Token("shop", "jane", readWrite), "").want(t, http.StatusForbidden).
-		wantHeader(t, "WWW-Authenticate", `Bearer realm="cellarer", error="insufficient_scope", scope="api"`)
+		wantHeader(t, "WWW-Authenticate", `Bearer realm="cellarer", error="insufficient_scope", scope="api"`+s.metadataOf("/shop/api"))
 	token := s.Token("shop", "jane", identity.ScopeAPI)
 	s.post("/shop", token, listTools).want(t, http.StatusForbidden, "allow-list")
 	s.send(http.MethodGet, "/shop/api/me", token, "").

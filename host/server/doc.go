@@ -3,5 +3,6 @@
 // Each finds out who is calling, has them admitted, and hands the call to the
 // registry under a deadline, with a line in the audit log.
 //
+// It also routes the OAuth endpoints, and hands browsers to the web pages.
 // It keeps no session, and reaches data only through the registry.
 package server

@@ -52,9 +52,9 @@ func failureJSON(err error) []byte {
 }
 
 // fail answers an HTTP request with an error and the status that suits it.
-func (s *Server) fail(w http.ResponseWriter, err error) {
-	err = s.public(err)
-	writeJSON(w, describeFailure(w.Header(), err), failureJSON(err))
+func (h *HTTP) fail(w http.ResponseWriter, r *http.Request, err error) {
+	err = explainSignIn(h.server.public(err), h.visit(r))
+	writeJSON(w, h.describeFailure(w.Header(), r, err), failureJSON(err))
 }
 
 func writeJSON(w http.ResponseWriter, status int, body []byte) {

@@ -124,6 +124,11 @@ func (r response) wantHeader(t *testing.T, name, value string) response {
 	return r
 }
 
+// metadataOf is how a challenge ends that lets a client begin a sign-in.
+func (s *shop) metadataOf(path string) string {
+	return `, resource_metadata="` + s.URL + "/.well-known/oauth-protected-resource" + path + `"`
+}
+
 func callOf(tool, args string) string {
 	return `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"` + tool + `","arguments":` + args + `}}`
 }

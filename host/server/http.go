@@ -6,13 +6,12 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"net/url"
-	"strings"
 	"time"
 
 	"github.com/gorilla/mux"
 
 	"cellarer/host/identity"
+	"cellarer/host/oauth"
 	"cellarer/sdk/abi"
 )
 
@@ -45,11 +44,10 @@ type HTTPOptions struct {
 
 // HTTP is the server's face on a network.
 type HTTP struct {
-	server    *Server
-	sites     *sites
-	publicURL string
-	// prefix is publicURL's path.
-	prefix  string
+	server *Server
+	sites  *sites
+	// public has no URL unless a proxy stands before the server.
+	public  Visit
 	pages   http.Handler
 	proxies identity.Networks
 	router  *mux.Router
@@ -65,10 +63,7 @@ func (s *Server) HTTP(opts HTTPOptions) (*HTTP, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &HTTP{server: s, sites: sites, publicURL: strings.TrimSuffix(opts.PublicURL, "/"), proxies: opts.Proxies, pages: opts.Pages, mcp: newMCPEndpoint(s)}
-	if public, err := url.Parse(h.publicURL); err == nil { // newSites has refused any other
-		h.prefix = public.EscapedPath()
-	}
+	h := &HTTP{server: s, sites: sites, public: VisitAt(opts.PublicURL), proxies: opts.Proxies, pages: opts.Pages, mcp: newMCPEndpoint(s)}
 	h.stopping, h.stop = context.WithCancel(context.Background())
 	h.router = h.routes()
 	return h, nil
@@ -79,19 +74,21 @@ func (h *HTTP) routes() *mux.Router {
 	r := mux.NewRouter().SkipClean(true)
 	r.Handle("/healthz", h.handle(h.serveHealth))
 	r.Handle("/readyz", h.handle(h.serveReadiness))
+	h.routeOAuth(r)
 	r.Handle("/api.aspx", h.guard(h.serveMCP))
 	r.Handle("/{database}/api.aspx", h.guard(h.serveMCP))
+	r.Handle("/{database}"+oauth.SignedInPath+"{slash:/?}", h.guard(h.serveMCP))
 	r.Handle("/{database}/api/openapi.json", h.guard(h.serveOpenAPI))
 	r.Handle("/{database}/api/me", h.guard(h.serveMe)).Methods(http.MethodGet)
 	r.Handle("/{database}/api/{tool}", h.guard(h.serveAPI))
 	r.MatcherFunc(h.forPages).Handler(h.handle(h.servePages))
 	r.Handle("/{database}", h.guard(h.serveMCP))
 	r.Handle("/{database}/", h.guard(h.serveMCP))
-	r.NotFoundHandler = h.handle(func(http.ResponseWriter, *http.Request) error {
-		return abi.Errorf(abi.CodeNotFound, "nothing is served at this path").WithHint("a database's MCP endpoint is /DATABASE")
-	})
+	r.NotFoundHandler = h.handle(func(http.ResponseWriter, *http.Request) error { return errNoPath })
 	return r
 }
+
+var errNoPath = abi.Errorf(abi.CodeNotFound, "nothing is served at this path").WithHint("a database's MCP endpoint is /DATABASE")
 
 // endpoint answers a request, or returns an error having written nothing.
 type endpoint func(http.ResponseWriter, *http.Request) error
@@ -103,7 +100,7 @@ func (h *HTTP) handle(serve endpoint) http.Handler {
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if err := safely(w, r); err != nil {
-			h.server.fail(w, err)
+			h.fail(w, r, err)
 		}
 	})
 }

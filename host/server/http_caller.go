@@ -3,28 +3,44 @@ package server
 import (
 	"context"
 	"errors"
+	"net"
 	"net/http"
 	"net/netip"
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/gorilla/mux"
 
 	"cellarer/host/identity"
 )
 
-const maxClientName = 80
-
-// describe says what an HTTP request presents for admission.
-func (h *HTTP) describe(r *http.Request) identity.Request {
-	return identity.Request{
-		Database:   mux.Vars(r)["database"],
-		Credential: credential(r.Header),
-		Address:    clientAddress(r, h.proxies),
-		Client:     clientName(r.UserAgent()),
+// describe says what an HTTP request presents for admission. It fails only if a
+// trusted issuer's keys cannot be had.
+func (h *HTTP) describe(r *http.Request) (req identity.Request, err error) {
+	req = identity.Request{
+		Database: mux.Vars(r)["database"],
+		Address:  clientAddress(r, h.proxies),
+		Client:   identity.ClientName(r.UserAgent()),
+		Origin:   h.baseURL(r),
 	}
+	switch token, presented := bearerToken(r.Header); {
+	case !presented:
+	case h.server.opts.OAuth.Issuers == nil:
+		req.Credential = identity.Bearer(token)
+	default:
+		req.Credential, err = h.server.opts.OAuth.Issuers.Credential(r.Context(), token, h.ownURL(r), req.Database)
+	}
+	return req, err
+}
+
+// ownURL is baseURL where the client must have no say: with a Host header of its
+// choice it could pass off a token that was meant for another server.
+func (h *HTTP) ownURL(r *http.Request) string {
+	if local, ok := r.Context().Value(http.LocalAddrContextKey).(net.Addr); ok && h.public.URL == "" {
+		return "http://" + local.String()
+	}
+	return h.public.URL
 }
 
 // admit holds back the refusal of a repeated bad token for as long as it is told to.
@@ -39,18 +55,18 @@ func (h *HTTP) admit(ctx context.Context, req identity.Request) (*identity.Calle
 	return caller, err
 }
 
-// credential takes any Authorization header for a token, so that a malformed
+// bearerToken takes any Authorization header for a token, so that a malformed
 // one is a bad token and never an anonymous call.
-func credential(header http.Header) identity.Credential {
+func bearerToken(header http.Header) (token string, presented bool) {
 	values := header["Authorization"]
 	if len(values) == 0 {
-		return identity.Credential{}
+		return "", false
 	}
 	scheme, token, _ := strings.Cut(values[0], " ")
 	if len(values) > 1 || !strings.EqualFold(scheme, "Bearer") {
 		token = ""
 	}
-	return identity.Bearer(strings.TrimSpace(token))
+	return strings.TrimSpace(token), true
 }
 
 // clientAddress returns the nearest address on the request's way that is not a
@@ -80,14 +96,4 @@ func parseAddress(text string) netip.Addr {
 		addr, _ = netip.ParseAddr(text)
 	}
 	return addr.Unmap().WithZone("")
-}
-
-// clientName makes what a client says about itself fit for logs and terminals.
-func clientName(claimed string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsPrint(r) {
-			return r
-		}
-		return -1
-	}, strings.ToValidUTF8(claimed[:min(len(claimed), maxClientName)], ""))
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"github.com/gorilla/mux"
 
 	"cellarer/host/identity"
+	"cellarer/host/oauth"
 	"cellarer/host/store"
 )
 
@@ -35,27 +35,29 @@ func VisitOf(r *http.Request) Visit {
 }
 
 // HTTPS reports whether the client uses TLS.
-func (v Visit) HTTPS() bool { return strings.HasPrefix(strings.ToLower(v.URL), "https:") }
+func (v Visit) HTTPS() bool { return strings.HasPrefix(v.URL, "https:") }
 
 // Private reports whether a password or a cookie is safe on its way: under TLS, or on loopback.
-func (v Visit) Private() bool {
-	u, err := url.Parse(v.URL)
-	if err != nil {
-		return false
+func (v Visit) Private() bool { return oauth.Private(v.URL) }
+
+// VisitAt describes a request to the server at a URL, from nowhere.
+func VisitAt(address string) Visit {
+	visit := Visit{URL: strings.TrimSuffix(oauth.Canonical(address), "/")}
+	if u, err := url.Parse(visit.URL); err == nil {
+		visit.Prefix = u.EscapedPath()
 	}
-	addr, _ := netip.ParseAddr(u.Hostname())
-	return v.HTTPS() || addr.IsLoopback() || hostName(u.Host) == "localhost"
+	return visit
 }
 
 func (h *HTTP) visit(r *http.Request) Visit {
 	return Visit{
-		Visitor: identity.Visitor{Address: clientAddress(r, h.proxies), Client: clientName(r.UserAgent())},
-		URL:     h.baseURL(r), Prefix: h.prefix,
+		Visitor: identity.Visitor{Address: clientAddress(r, h.proxies), Client: identity.ClientName(r.UserAgent())},
+		URL:     h.baseURL(r), Prefix: h.public.Prefix,
 	}
 }
 
 // baseURL is where the client of r finds the server.
-func (h *HTTP) baseURL(r *http.Request) string { return cmp.Or(h.publicURL, "http://"+r.Host) }
+func (h *HTTP) baseURL(r *http.Request) string { return cmp.Or(h.public.URL, "http://"+r.Host) }
 
 // servePages leaves the check of Origin to the pages, which refuse all sites
 // but their own, even those that may call the MCP endpoint.

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"cellarer/host/audit"
+	"cellarer/host/identity"
+	"cellarer/host/oauth"
 	"cellarer/sdk/abi"
 )
 
@@ -33,8 +35,7 @@ func newSites(opts HTTPOptions) (*sites, error) {
 		if err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") {
 			return nil, abi.Errorf(abi.CodeInvalid, "`%s` is not the address of a web site", origin).WithHint("write it like https://mcp.example.com")
 		}
-		defaultPort := map[string]string{"http": ":80", "https": ":443"}[u.Scheme]
-		s.origins = append(s.origins, u.Scheme+"://"+strings.TrimSuffix(u.Host, defaultPort))
+		s.origins = append(s.origins, oauth.Canonical(u.Scheme+"://"+u.Host))
 		if i == len(opts.Origins) {
 			s.hosts = append(s.hosts, hostName(u.Host))
 		}
@@ -97,7 +98,7 @@ func (h *HTTP) guard(serve endpoint) http.Handler {
 
 func (h *HTTP) refuse(r *http.Request, reason string, err error) error {
 	h.server.opts.Audit.Note(audit.Event{
-		Kind: audit.KindRefusal, Client: clientName(r.UserAgent()), Address: clientAddress(r, h.proxies), Detail: reason,
+		Kind: audit.KindRefusal, Client: identity.ClientName(r.UserAgent()), Address: clientAddress(r, h.proxies), Detail: reason,
 	})
 	return err
 }

@@ -44,9 +44,9 @@ func TestTokenOpensOneDatabase(t *testing.T) {
 	s := newShop(t)
 	s.Create("other")
 	token := s.Token("shop", identity.Administrator, readWrite)
-	s.post("/shop", "", listTools).want(t, http.StatusUnauthorized).wantHeader(t, "WWW-Authenticate", `Bearer realm="cellarer"`)
+	s.post("/shop", "", listTools).want(t, http.StatusUnauthorized).wantHeader(t, "WWW-Authenticate", `Bearer realm="cellarer", scope="read write"`+s.metadataOf("/shop"))
 	wrong := s.post("/shop", token+"x", listTools).want(t, http.StatusUnauthorized).
-		wantHeader(t, "WWW-Authenticate", `Bearer realm="cellarer", error="invalid_token"`)
+		wantHeader(t, "WWW-Authenticate", `Bearer realm="cellarer", error="invalid_token", scope="read write"`+s.metadataOf("/shop"))
 	s.post("/other", token, listTools).want(t, http.StatusUnauthorized, wrong.body)
 	s.post("/absent", token, listTools).want(t, http.StatusUnauthorized, wrong.body)
 	s.post("/shop", "", listTools, "Authorization", "bearer  "+token).want(t, http.StatusOK)
@@ -100,7 +100,7 @@ func TestMissingScopeIsJudgedFromTheBody(t *testing.T) {
 	token := s.Token("shop", identity.Administrator, identity.ScopeRead)
 	s.post("/shop", token, callOf("delete_entities", `{"type":"item","ids":[1]}`), "Mcp-Method", "tools/list", "Mcp-Name", "get_entity").
 		want(t, http.StatusForbidden, `"isError":true`, "needs the scope `write`").
-		wantHeader(t, "WWW-Authenticate", `Bearer realm="cellarer", error="insufficient_scope", scope="write"`)
+		wantHeader(t, "WWW-Authenticate", `Bearer realm="cellarer", error="insufficient_scope", scope="write"`+s.metadataOf("/shop"))
 	s.post("/shop", token, callOf("get_entity", `{"type":"item","id":1}`)).want(t, http.StatusOK, "plum")
 }
 

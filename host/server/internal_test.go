@@ -37,7 +37,7 @@ func TestPanicIsAnInternalError(t *testing.T) {
 	}
 
 	recorder := httptest.NewRecorder()
-	(&HTTP{server: s}).handle(func(http.ResponseWriter, *http.Request) error { panic("in a handler") }).ServeHTTP(recorder, nil)
+	(&HTTP{server: s}).handle(func(http.ResponseWriter, *http.Request) error { panic("in a handler") }).ServeHTTP(recorder, httptest.NewRequest(http.MethodPost, "/shop", nil))
 	if recorder.Code != http.StatusServiceUnavailable || strings.Contains(recorder.Body.String(), "in a handler") {
 		t.Errorf("a handler: %d %s", recorder.Code, recorder.Body)
 	}
@@ -75,7 +75,7 @@ func TestSealedStateServesOneCallOnAnyNodeForAnHour(t *testing.T) {
 func FuzzClientName(f *testing.F) {
 	f.Add("claude-code/2.0\x1b[2J\n\xff" + strings.Repeat("ž", 50))
 	f.Fuzz(func(t *testing.T, claimed string) {
-		if name := clientName(claimed); len(name) > maxClientName || strings.ContainsAny(name, "\x00\t\n\x1b") || name != strings.ToValidUTF8(name, "") {
+		if name := identity.ClientName(claimed); len(name) > identity.MaxClientName || strings.ContainsAny(name, "\x00\t\n\x1b") || name != strings.ToValidUTF8(name, "") {
 			t.Errorf("%q", name)
 		}
 	})

@@ -101,7 +101,7 @@ func (s *Server) dispatch(ctx context.Context, method string, req mcp.Request, n
 	case *mcp.CallToolRequest:
 		return s.mcpCallTool(ctx, m, req)
 	case *mcp.ListToolsRequest:
-		return listTools(m.view), nil
+		return m.listTools(), nil
 	case *mcp.ListResourcesRequest:
 		return listResources(m.view), nil
 	case *mcp.ListResourceTemplatesRequest:
@@ -149,7 +149,7 @@ func (s *Server) receive(ctx context.Context, req mcp.Request) (*message, error)
 // client names the calling program as well as can be known.
 func (m *message) client() string {
 	if params := m.session.InitializeParams(); params != nil && params.ClientInfo != nil && params.ClientInfo.Name != "" {
-		return clientName(strings.TrimSuffix(params.ClientInfo.Name+"/"+params.ClientInfo.Version, "/"))
+		return identity.ClientName(strings.TrimSuffix(params.ClientInfo.Name+"/"+params.ClientInfo.Version, "/"))
 	}
 	if m.http != nil {
 		return m.http.recall(m.caller)

@@ -12,6 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/segmentio/encoding/json"
 
+	"cellarer/host/oauth"
 	"cellarer/sdk/abi"
 )
 
@@ -49,7 +50,12 @@ func newMCPEndpoint(server *Server) *mcpEndpoint {
 }
 
 func (h *HTTP) serveMCP(w http.ResponseWriter, r *http.Request) error {
-	l := &link{request: h.describe(r)}
+	req, err := h.describe(r)
+	if err != nil {
+		return err
+	}
+	req.MembersOnly = req.Database != "" && strings.HasPrefix(r.URL.Path[1+len(req.Database):], oauth.SignedInPath)
+	l := &link{request: req}
 	caller, err := h.admit(r.Context(), l.request)
 	if err != nil {
 		return err

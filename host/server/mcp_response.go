@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/segmentio/encoding/json"
 
 	"cellarer/host/identity"
@@ -49,7 +50,7 @@ func (l *httpLink) Write(data []byte) (int, error) {
 		return len(data), nil
 	}
 	if l.refusal != nil {
-		l.WriteHeader(describeFailure(l.Header(), l.refusal))
+		l.WriteHeader(l.owner.describeFailure(l.Header(), l.request, l.refusal))
 		l.refusal = nil
 	}
 	if l.result == nil {
@@ -97,6 +98,17 @@ func (l *httpLink) refuse(caller *identity.Caller, err error) {
 	default:
 		l.refusal = err
 	}
+}
+
+// challenge repeats a refusal's WWW-Authenticate for a tool's error, which is
+// where ChatGPT looks for it.
+func (l *httpLink) challenge() mcp.Meta {
+	if l.refusal == nil {
+		return nil
+	}
+	header := http.Header{}
+	l.owner.describeFailure(header, l.request, l.refusal)
+	return mcp.Meta{"mcp/www_authenticate": header.Values("WWW-Authenticate")}
 }
 
 func (l *httpLink) key(caller *identity.Caller) introduction {

@@ -7,6 +7,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"cellarer/host/identity"
+	"cellarer/host/oauth"
 	"cellarer/host/registry"
 	"cellarer/host/sandbox"
 	"cellarer/sdk/abi"
@@ -28,6 +30,25 @@ func listTools(view *registry.View) *mcp.ListToolsResult {
 			listed.OutputSchema = tool.Output
 		}
 		list.Tools[i] = listed
+	}
+	return list
+}
+
+// securityScheme is how ChatGPT learns that a tool which needs no token can also be used with one.
+type securityScheme struct {
+	Type   string          `json:"type"`
+	Scopes identity.Scopes `json:"scopes,omitempty"`
+}
+
+var signInOptional = mcp.Meta{"securitySchemes": []securityScheme{{Type: "noauth"}, {Type: "oauth2", Scopes: oauth.MCPScopes}}}
+
+// listTools tells an anonymous caller that they could sign in.
+func (m *message) listTools() *mcp.ListToolsResult {
+	list := listTools(m.view)
+	if m.caller.Anonymous() && m.http != nil && m.http.owner.visit(m.http.request).OAuthOff() == nil {
+		for _, tool := range list.Tools {
+			tool.Meta = signInOptional
+		}
 	}
 	return list
 }
@@ -62,6 +83,8 @@ func askForTool(r round, questions *abi.Questions) (mcp.Result, error) {
 }
 
 func (m *message) toolFailure(name string, err error) (mcp.Result, error) {
+	failure := toolResult(sandbox.Result{JSON: failureJSON(err)})
+	failure.IsError = true
 	tool, listed := m.view.Tool(name)
 	if !listed {
 		if !errors.As(err, new(*registry.ScopeError)) {
@@ -69,10 +92,9 @@ func (m *message) toolFailure(name string, err error) (mcp.Result, error) {
 		}
 		if m.http != nil {
 			m.http.refuse(m.caller, err)
+			failure.Meta = m.http.challenge()
 		}
 	}
-	failure := toolResult(sandbox.Result{JSON: failureJSON(err)})
-	failure.IsError = true
 	if listed && len(tool.Output) > 0 {
 		failure.StructuredContent = nil // clients would check it against the tool's schema
 	}

@@ -30,14 +30,12 @@ type sealKeyRow struct {
 	Secret string `bun:",notnull"`
 }
 
+func createSealKey(ctx context.Context, tx bun.Tx) error {
+	_, err := tx.NewInsert().Model(&sealKeyRow{Secret: rand.Text() + rand.Text()}).Exec(ctx)
+	return err
+}
+
 func openSealer(ctx context.Context, catalog *store.Catalog, now func() time.Time) (*sealer, error) {
-	err := catalog.Migrate(ctx, "server", store.CreateTables((*sealKeyRow)(nil)), func(ctx context.Context, tx bun.Tx) error {
-		_, err := tx.NewInsert().Model(&sealKeyRow{Secret: rand.Text() + rand.Text()}).Exec(ctx)
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
 	var row sealKeyRow
 	if err := catalog.DB.NewSelect().Model(&row).Scan(ctx); err != nil {
 		return nil, err

@@ -11,6 +11,7 @@ import (
 
 	"cellarer/host/audit"
 	"cellarer/host/identity"
+	"cellarer/host/oauth"
 	"cellarer/host/registry"
 	"cellarer/host/store"
 )
@@ -22,6 +23,7 @@ const DefaultCallTimeout = 30 * time.Second
 type Options struct {
 	Catalog   *store.Catalog
 	Admission *identity.Admission
+	OAuth     *oauth.Server
 	Registry  *registry.Registry
 	Audit     *audit.Log
 	Logger    *slog.Logger
@@ -44,6 +46,9 @@ type Server struct {
 
 // Open returns a server that is not yet listening.
 func Open(ctx context.Context, opts Options) (*Server, error) {
+	if err := opts.Catalog.Migrate(ctx, "server", store.CreateTables((*sealKeyRow)(nil)), createSealKey, createAddress); err != nil {
+		return nil, err
+	}
 	sealer, err := openSealer(ctx, opts.Catalog, opts.Now)
 	if err != nil {
 		return nil, err

@@ -20,6 +20,8 @@ type Setup struct {
 	// Where is the file or the place in the tool that takes Text. It is empty for a shell.
 	Where string
 	Text  string
+	// Hosted says that the tool calls from its maker's servers, and so needs a public address.
+	Hosted bool
 }
 
 // Variable names the environment variable for tools that read a token from one.
@@ -37,7 +39,7 @@ func Lines(e Endpoint) []Setup {
 		{Client: "Cursor", Where: "~/.cursor/mcp.json", Text: `{"mcpServers": ` + entry + `}`},
 		{Client: "VS Code", Where: ".vscode/mcp.json", Text: `{"servers": ` + entry + `}`},
 		{
-			Client: "Copilot Studio", Where: "Tools > Add a tool > New tool > Model Context Protocol",
+			Client: "Copilot Studio", Hosted: true, Where: "Tools > Add a tool > New tool > Model Context Protocol",
 			Text: fmt.Sprintf("Server URL: %s\nAuthentication: API key, Header\nHeader name: Authorization\nKey, when connecting: %s", e.URL, bearer),
 		},
 	}
