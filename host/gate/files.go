@@ -35,10 +35,17 @@ func (f *Files) Import(ctx context.Context, call *Call, path string, options tra
 	})
 }
 
+// Preview is [transfer.Preview] within what the call may write.
+func (f *Files) Preview(ctx context.Context, call *Call, path string, options transfer.Options) (*transfer.Previewed, error) {
+	return pass(f, call, "preview_import", abi.DataWrite, func(agent entities.Agent) (*transfer.Previewed, error) {
+		return transfer.Preview(ctx, f.entities, agent, path, options)
+	})
+}
+
 // pass checks a transfer as [Gate.Do] checks an operation, and records it in the audit log.
 func pass[Result any](f *Files, call *Call, name string, needs abi.Capability, run func(entities.Agent) (*Result, error)) (*Result, error) {
 	if !call.Capabilities.Has(needs) || !Permits(call.Caller, needs) {
-		return nil, abi.Errorf(abi.CodeForbidden, "you may not %s here", name)
+		return nil, abi.Errorf(abi.CodeForbidden, "this caller may not use `%s`", name)
 	}
 	caller, reach := call.Caller, rights.Reach{Read: call.Capabilities[abi.DataRead], Write: call.Capabilities[abi.DataWrite]}
 	result, err := run(entities.Agent{Caller: caller, Tool: name, Reach: reach})

@@ -2,23 +2,21 @@ package chart
 
 import (
 	"cmp"
-	_ "embed"
+	"embed"
 	"html/template"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
+
+	"cellarer/host/web/page"
 )
 
-// CSS is the style sheet that a page with charts must link to.
-//
-//go:embed chart.css
-var CSS []byte
+//go:embed templates messages.toml assets
+var files embed.FS
 
-//go:embed chart.html
-var markup string
-
-var templates = template.Must(template.New("chart").Parse(markup))
+// Bundle must be added to a site that has charts.
+var Bundle = page.NewBundle("chart", files, nil)
 
 // Kind is how a chart shows its values.
 type Kind string
@@ -46,9 +44,10 @@ type Chart struct {
 	// reader can tell those that are left out. Its bars stand upright.
 	Sequence bool
 	Series   []Series
-	// Format spells a number for the reader. It may be nil.
-	Format func(float64) string
-	Words  Words
+	// Empty, if it is set, is what a chart without values says.
+	Empty string
+
+	locale *page.Locale
 }
 
 // Series has a value for each label. Missing ones are null.
@@ -63,12 +62,6 @@ type Value struct {
 	Null   bool
 	// Text, if it is set, is shown instead of the formatted number.
 	Text string
-}
-
-// Words are a chart's own texts. Those left empty are in English.
-type Words struct {
-	// Values opens the table, Other names a pie's small slices together, and Empty stands for a chart without values.
-	Values, Other, Empty string
 }
 
 // Numbers returns values that are all present.
@@ -95,8 +88,9 @@ type key struct {
 	Name, Text, Share string
 }
 
-// HTML returns the chart as a figure.
-func (c Chart) HTML() (template.HTML, error) {
+// Render returns a chart as a figure, in the request's language.
+func Render(r *page.Request, c Chart) (template.HTML, error) {
+	c.locale = r.Locale
 	c.complete()
 	d := drawing{Chart: &c}
 	switch low, high, found := extent(c.Series); {
@@ -108,17 +102,11 @@ func (c Chart) HTML() (template.HTML, error) {
 	default:
 		d.Plot, d.Legend = c.plot(low, high), c.legend()
 	}
-	var out strings.Builder
-	err := templates.Execute(&out, d)
-	return template.HTML(out.String()), err
+	return r.HTML(Bundle, "chart.html", d)
 }
 
 // complete gives every series a spelt value for each label, without changing the caller's.
 func (c *Chart) complete() {
-	c.Words = Words{cmp.Or(c.Words.Values, "Show the values"), cmp.Or(c.Words.Other, "Other"), cmp.Or(c.Words.Empty, "There is nothing to draw.")}
-	if c.Format == nil {
-		c.Format = func(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) }
-	}
 	c.Series = slices.Clone(c.Series)
 	for s, series := range c.Series {
 		values := make([]Value, len(c.Labels))
@@ -129,7 +117,7 @@ func (c *Chart) complete() {
 			if v.Null = v.Null || i >= given || !(math.Abs(v.Number) <= 1e300); v.Null {
 				v.Text = cmp.Or(v.Text, "–")
 			} else if v.Text == "" {
-				v.Text = c.Format(v.Number)
+				v.Text = c.locale.Number(v.Number)
 			}
 		}
 		c.Series[s].Values = values

@@ -5,13 +5,23 @@ import (
 	"errors"
 	"io"
 	"math"
+	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"cellarer/host/web/page"
 )
+
+var site = func() *page.Site {
+	site := page.NewSite(page.Options{})
+	site.Add(Bundle)
+	return site
+}()
 
 // element is a tag of a drawing, with the text that follows its opening.
 type element struct {
@@ -23,7 +33,7 @@ type elements []element
 
 func draw(t rapid.TB, c Chart) (all elements) {
 	t.Helper()
-	markup, err := c.HTML()
+	markup, err := Render(site.NewRequest(httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, "/", nil)), c)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -34,7 +34,7 @@ func (c *Chart) pie() (*pie, []key) {
 	start := 0.0
 	for i, v := range values {
 		share := v.Number / total * 100
-		k := key{Colour: i, Name: labels[i], Text: v.Text, Share: c.Format(math.Round(share*10)/10) + "%"}
+		k := key{Colour: i, Name: labels[i], Text: v.Text, Share: c.locale.Number(math.Round(share*10)/10) + "%"}
 		keys = append(keys, k)
 		p.Slices = append(p.Slices, slice{i, coordinate(share) + " " + coordinate(100-share), coordinate(-start), k.Name + ": " + k.Text + " (" + k.Share + ")"})
 		start += share
@@ -69,5 +69,5 @@ func (c *Chart) largest() (labels []string, values []Value) {
 	}
 	// Twelve digits drop what adding floats has added.
 	sum, _ = strconv.ParseFloat(strconv.FormatFloat(sum, 'g', 12, 64), 64)
-	return append(labels, c.Words.Other), append(values, Value{Number: sum, Text: c.Format(sum)})
+	return append(labels, c.locale.T("Other")), append(values, Value{Number: sum, Text: c.locale.Number(sum)})
 }

@@ -59,7 +59,7 @@ type line struct {
 func (c *Chart) plot(low, high float64) *plot {
 	p, axis := &plot{}, newScale(low, high, c.counts())
 	for _, n := range axis.ticks {
-		text := c.Format(n)
+		text := c.locale.Number(n)
 		if size := math.Abs(n); size >= 1e15 || size > 0 && size < 1e-6 {
 			text = strconv.FormatFloat(n, 'g', -1, 64)
 		}
