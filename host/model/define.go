@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"cellarer/host/store"
 	"cellarer/host/value"
@@ -17,8 +18,12 @@ type Definition struct {
 	Zoned bool
 }
 
-// longestName is the size in bytes at which PostgreSQL would cut a name.
-const longestName = 63
+const (
+	// LongestName is the size in bytes at which PostgreSQL would cut a name.
+	LongestName = 63
+	// DefaultKey names the key of a new type that is given no other.
+	DefaultKey = "id"
+)
 
 // nativeTypes are what each kind is declared as in SQLite and in PostgreSQL.
 // Reading them back gives the same kind.
@@ -30,8 +35,8 @@ var nativeTypes = map[Kind][2]string{
 
 // Define describes a table that is not in a model, with the named properties as its key.
 func Define(dialect store.Dialect, name string, key []string, definitions ...Definition) *EntityType {
-	t := &EntityType{Name: name, Table: store.Quote(name)}
-	for _, d := range definitions {
+	columns := make([]*Property, len(definitions))
+	for i, d := range definitions {
 		p := &Property{Name: d.Name, Type: d.Type, Native: nativeTypes[d.Type.Kind][dialect]}
 		if d.Type.Kind == Decimal && d.Type.Scale != value.FreeScale {
 			p.Length = 38
@@ -40,57 +45,120 @@ func Define(dialect store.Dialect, name string, key []string, definitions ...Def
 		if d.Zoned && d.Type.Kind == DateTime && dialect == store.Postgres {
 			p.Native, p.Zoned = "timestamptz", true
 		}
+		columns[i] = p
+	}
+	return Assemble(name, key, columns)
+}
+
+// Assemble is [Define] for properties that have their columns, and no owner yet.
+// A key that is one integer numbers itself, unless it is a reference or has a default.
+func Assemble(name string, key []string, columns []*Property) *EntityType {
+	t := &EntityType{Name: name, Table: store.Quote(name)}
+	for _, p := range columns {
 		t.addProperty(p)
 	}
 	for _, name := range key {
 		p := t.Property(name, nil)
-		p.Required, p.HasDefault = true, len(key) == 1 && p.Type.Kind == Integer
+		p.Required = true
+		p.HasDefault = p.HasDefault || len(key) == 1 && p.Type.Kind == Integer && p.Reference == nil
 		t.Key = append(t.Key, p)
 	}
 	t.Locator = t.Key
-	t.addIndex(&Index{Properties: t.Key, Unique: true, Primary: true, Constraint: true})
+	if len(key) > 0 {
+		t.addIndex(&Index{Properties: t.Key, Unique: true, Primary: true, Constraint: true})
+	}
 	return t
+}
+
+// CheckName says why a type or a property cannot be given a name.
+func CheckName(name string) error {
+	if name == "" || len(name) > LongestName || strings.Contains(name, "\x00") || !utf8.ValidString(name) {
+		return fmt.Errorf("`%.80s` cannot be a name: it must have 1 to %d bytes", name, LongestName)
+	}
+	return nil
+}
+
+// CheckTypeName says why a new type cannot be given a name.
+func (m *Model) CheckTypeName(name string) error {
+	if folded := FoldName(name); m.named[folded] != nil || strings.HasPrefix(folded, StatePrefix) || strings.HasPrefix(folded, "sqlite_") {
+		return fmt.Errorf("the name `%s` is taken", name)
+	}
+	return CheckName(name)
 }
 
 // NewType describes a table to make, and gives the statement that makes it. Its
 // key is the property `id`, which is added if it is not among the definitions.
 func (m *Model) NewType(name string, definitions []Definition) (*EntityType, string, error) {
-	if !slices.ContainsFunc(definitions, func(d Definition) bool { return FoldName(d.Name) == "id" }) {
-		definitions = slices.Insert(slices.Clone(definitions), 0, Definition{Name: "id", Type: Type{Kind: Integer}})
+	if !slices.ContainsFunc(definitions, func(d Definition) bool { return FoldName(d.Name) == DefaultKey }) {
+		definitions = slices.Insert(slices.Clone(definitions), 0, Definition{Name: DefaultKey, Type: Type{Kind: Integer}})
 	}
-	if folded := FoldName(name); m.named[folded] != nil || strings.HasPrefix(folded, StatePrefix) || strings.HasPrefix(folded, "sqlite_") {
-		return nil, "", fmt.Errorf("the name `%s` is taken", name)
+	if err := m.CheckTypeName(name); err != nil {
+		return nil, "", err
 	}
-	names := []string{name}
 	for i, d := range definitions {
 		if slices.ContainsFunc(definitions[:i], func(earlier Definition) bool { return FoldName(earlier.Name) == FoldName(d.Name) }) {
 			return nil, "", fmt.Errorf("two properties are called `%s`", d.Name)
 		}
-		names = append(names, d.Name)
-	}
-	for _, name := range names {
-		if name == "" || len(name) > longestName || strings.Contains(name, "\x00") {
-			return nil, "", fmt.Errorf("`%s` cannot be a name: it must have 1 to %d bytes", name, longestName)
+		if err := CheckName(d.Name); err != nil {
+			return nil, "", err
 		}
 	}
-	t := Define(m.Dialect, name, []string{"id"}, definitions...)
+	t := Define(m.Dialect, name, []string{DefaultKey}, definitions...)
 	t.RowID = m.Dialect == store.SQLite
-	return t, t.createTable(m.Dialect), nil
+	return t, t.CreateTable(m.Dialect), nil
 }
 
-func (t *EntityType) createTable(dialect store.Dialect) string {
-	columns := make([]string, len(t.Properties))
+// CreateTable returns the statement that makes the table of an assembled type.
+func (t *EntityType) CreateTable(dialect store.Dialect) string {
+	parts := make([]string, len(t.Properties))
 	for i, p := range t.Properties {
-		columns[i] = p.Column + " " + p.Native
 		switch {
-		case p != t.Key[0]:
-		case !p.HasDefault:
-			columns[i] += " NOT NULL PRIMARY KEY"
+		case !slices.Equal(t.Key, []*Property{p}):
+			parts[i] = p.Declaration()
+		case !p.HasDefault || p.DeclaredDefault != "":
+			parts[i] = p.Declaration() + " PRIMARY KEY"
 		case dialect == store.Postgres:
-			columns[i] += " GENERATED BY DEFAULT AS IDENTITY PRIMARY KEY"
+			parts[i] = p.Column + " " + p.Native + " GENERATED BY DEFAULT AS IDENTITY PRIMARY KEY"
 		default: // so that no id is given out twice
-			columns[i] += " PRIMARY KEY AUTOINCREMENT"
+			parts[i] = p.Column + " " + p.Native + " PRIMARY KEY AUTOINCREMENT"
 		}
 	}
-	return "CREATE TABLE " + t.Table + " (" + strings.Join(columns, ", ") + ")"
+	if len(t.Key) > 1 {
+		parts = append(parts, "PRIMARY KEY ("+ColumnList(t.Key)+")")
+	}
+	return "CREATE TABLE " + t.Table + " (\n  " + strings.Join(parts, ",\n  ") + "\n)"
+}
+
+// Declaration returns the definition of a column that is yet to be made.
+func (p *Property) Declaration() string {
+	sql := strings.TrimSpace(p.Column + " " + p.Native)
+	if p.Required {
+		sql += " NOT NULL"
+	}
+	if p.DeclaredDefault != "" {
+		sql += " DEFAULT " + p.DeclaredDefault
+	}
+	if p.Reference != nil {
+		sql += " " + p.Reference.Declaration()
+	}
+	return sql
+}
+
+// Declaration returns the clause that begins with REFERENCES.
+func (r *Reference) Declaration() string {
+	return "REFERENCES " + r.To.Table + " (" + ColumnList(r.Targets) + ")" + r.OnDelete.OnDelete()
+}
+
+// OnDelete returns the words that end a reference with this reaction, if it needs any.
+func (r Reaction) OnDelete() string {
+	return [...]string{Refuse: "", Cascade: " ON DELETE CASCADE", SetNull: " ON DELETE SET NULL", SetDefault: " ON DELETE SET DEFAULT"}[r]
+}
+
+// ColumnList returns the columns of properties, with commas between them.
+func ColumnList(properties []*Property) string {
+	columns := make([]string, len(properties))
+	for i, p := range properties {
+		columns[i] = p.Column
+	}
+	return strings.Join(columns, ", ")
 }
