@@ -44,9 +44,7 @@ func (e *Editor) addColumn(ctx context.Context, p *model.Property) (err error) {
 	if p.Native, err = e.engine.native(ctx, t, p.Native); err != nil {
 		return err
 	}
-	if err := e.noteTextIndex(ctx, t); err != nil {
-		return err
-	}
+	e.noteTextIndex(t)
 	var filled int64
 	if p.Required || p.HasDefault || d.Type == model.CounterType {
 		if filled, err = e.count(ctx, t, every); err != nil {

@@ -45,9 +45,7 @@ func (e *Editor) ChangeProperty(ctx context.Context, p *model.Property, to *mode
 	if err := a.check(); err != nil {
 		return err
 	}
-	if err := e.noteTextIndex(ctx, t); err != nil {
-		return err
-	}
+	e.noteTextIndex(t)
 	e.moved(t, reshaped)
 	if err := e.alter(ctx, a); err != nil {
 		return err
@@ -64,7 +62,7 @@ func (e *Editor) ChangeProperty(ctx context.Context, p *model.Property, to *mode
 }
 
 func (e *Editor) plan(ctx context.Context, p *model.Property, to *model.PropertyDesign) (*alteration, error) {
-	a := &alteration{old: p, from: Said(e.tx.Dialect(), p)}
+	a := &alteration{old: p, from: Said(p)}
 	key, err := e.target(ctx, to)
 	linked := p.Reference != nil && !p.Reference.Inferred && len(p.Reference.Properties) == 1
 	stays := linked && !to.List && to.References == p.Reference.To.Name

@@ -81,7 +81,7 @@ func literal(dialect store.Dialect, v value.Value) string {
 func quoteText(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
 
 // readDefault returns a column's default as a design would give it, or nil if no design could.
-func readDefault(dialect store.Dialect, p *model.Property) json.RawMessage {
+func readDefault(p *model.Property) json.RawMessage {
 	if clock, ok := clockDefaults[p.Type.Kind]; ok && clockPattern.MatchString(p.DeclaredDefault) {
 		return json.RawMessage(clock.spelled)
 	}
@@ -98,7 +98,7 @@ func readDefault(dialect store.Dialect, p *model.Property) json.RawMessage {
 	}
 	spelled := expr.FormatOf(p).Append(nil, stored)
 	given, err := decode(spelled)
-	if accepted, refused := entities.Accept(p, dialect, given); err != nil || refused != nil || accepted.IsNull() {
+	if accepted, refused := entities.Accept(p, store.Postgres, given); err != nil || refused != nil || accepted.IsNull() {
 		return nil
 	}
 	return spelled

@@ -59,16 +59,16 @@ func (e *Editor) dropProperty(ctx context.Context, p *model.Property) error {
 }
 
 // DropTypes drops types that may refer to one another, and all that is kept of
-// their entities. It returns the types as they were. Its errors may be [ElementError]s.
-func (e *Editor) DropTypes(ctx context.Context, names []string) ([]*model.EntityType, error) {
+// their entities. Its errors may be [ElementError]s.
+func (e *Editor) DropTypes(ctx context.Context, names []string) error {
 	if err := e.refresh(ctx); err != nil {
-		return nil, err
+		return err
 	}
 	var types []*model.EntityType
 	for _, name := range names {
 		t, err := e.Type(ctx, name)
 		if err != nil {
-			return nil, blame(name, err)
+			return blame(name, err)
 		}
 		if !slices.Contains(types, t) {
 			types = append(types, t)
@@ -76,10 +76,10 @@ func (e *Editor) DropTypes(ctx context.Context, names []string) ([]*model.Entity
 	}
 	for _, t := range types {
 		if err := e.release(ctx, t, types); err != nil {
-			return nil, blame(t.Name, err)
+			return blame(t.Name, err)
 		}
 	}
-	return types, e.engine.dropTypes(ctx, types)
+	return e.engine.dropTypes(ctx, types)
 }
 
 // release readies a type to be dropped along with others.

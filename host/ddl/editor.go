@@ -72,15 +72,6 @@ func (e *Editor) Type(ctx context.Context, name string) (*model.EntityType, erro
 	return e.find(ctx, name, unchanged)
 }
 
-// TypeName returns a type's name as the source spells it.
-func (e *Editor) TypeName(ctx context.Context, name string) (string, error) {
-	t, err := e.find(ctx, name, grown)
-	if err != nil {
-		return "", err
-	}
-	return t.Name, nil
-}
-
 // find returns a type that has drifted no further than the caller can bear.
 func (e *Editor) find(ctx context.Context, name string, bearable drift) (*model.EntityType, error) {
 	if t := e.model.Type(name, nil); t == nil || e.drifts[t.Name] > bearable {

@@ -9,7 +9,6 @@ import (
 
 	"cellarer/host/model"
 	"cellarer/host/store"
-	"cellarer/host/textindex"
 )
 
 // Index is an index as a design says it. It is known by what it is, and so by the same id in every database.
@@ -41,7 +40,7 @@ func indexOf(t *model.EntityType, index *model.Index) *Index {
 
 // Indexes returns a type's indexes by their ids, but for its key's, those that
 // come with a unique property or a reference, and those that no design can say.
-func Indexes(t *model.EntityType, text textindex.State) (all []*Index) {
+func Indexes(t *model.EntityType) (all []*Index) {
 	for _, index := range t.Indexes {
 		if !index.Plain() || index.Primary {
 			continue
@@ -50,7 +49,7 @@ func Indexes(t *model.EntityType, text textindex.State) (all []*Index) {
 			all = append(all, indexOf(t, index))
 		}
 	}
-	if text != textindex.Absent {
+	if hasTextIndex(t) {
 		all = append(all, &Index{EntityType: t.Name, Text: true})
 	}
 	slices.SortFunc(all, func(a, b *Index) int { return cmp.Compare(a.ID(), b.ID()) })

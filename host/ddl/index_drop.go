@@ -7,17 +7,12 @@ import (
 
 	"cellarer/host/model"
 	"cellarer/host/suggest"
-	"cellarer/host/textindex"
 	"cellarer/sdk/abi"
 )
 
 // FindIndex finds an index by its id, or by the source's name for it.
 func (e *Editor) FindIndex(ctx context.Context, id string) (*Index, error) {
 	if err := e.refresh(ctx); err != nil {
-		return nil, err
-	}
-	states, err := textindex.Find(ctx, e.tx, e.model)
-	if err != nil {
 		return nil, err
 	}
 	var ids []string
@@ -30,7 +25,7 @@ func (e *Editor) FindIndex(ctx context.Context, id string) (*Index, error) {
 				candidates[len(candidates)-1].Name = index.Name
 			}
 		}
-		if states[t] != textindex.Absent || e.textIndexed[t.Name] {
+		if hasTextIndex(t) || e.textIndexed[t.Name] {
 			candidates = append(candidates, &Index{EntityType: t.Name, Text: true})
 		}
 		for _, index := range candidates {

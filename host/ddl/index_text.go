@@ -7,26 +7,21 @@ import (
 	"cellarer/host/textindex"
 )
 
-// noteTextIndex has [Editor.Finish] look after a type's text index, if it has one.
-func (e *Editor) noteTextIndex(ctx context.Context, t *model.EntityType) error {
-	_, err := e.hasTextIndex(ctx, t)
-	return err
-}
+func hasTextIndex(t *model.EntityType) bool { return t.TextIndex == textindex.Name(t) }
 
-func (e *Editor) hasTextIndex(ctx context.Context, t *model.EntityType) (bool, error) {
-	states, err := textindex.Find(ctx, e.tx, e.model)
-	has := states[e.model.Type(t.Name, nil)] != textindex.Absent
-	if has {
+// noteTextIndex has [Editor.Finish] look after a type's text index, if it has one.
+func (e *Editor) noteTextIndex(t *model.EntityType) {
+	if _, decided := e.textIndexed[t.Name]; !decided && hasTextIndex(t) {
 		e.textIndexed[t.Name] = true
 	}
-	return has, err
 }
 
 // suspendTextIndex drops a type's text index until [Editor.Finish].
 func (e *Editor) suspendTextIndex(ctx context.Context, t *model.EntityType) error {
-	if has, err := e.hasTextIndex(ctx, t); err != nil || !has {
-		return err
+	if e.noteTextIndex(t); !hasTextIndex(t) {
+		return nil
 	}
+	e.moved(t, reshaped)
 	return e.exec(ctx, textindex.Drop(e.model, t)...)
 }
 

@@ -6,17 +6,16 @@ import (
 	"slices"
 
 	"cellarer/host/model"
-	"cellarer/host/store"
 )
 
 // Said returns a property in the form that would make it again, on either engine.
-func Said(dialect store.Dialect, p *model.Property) *model.PropertyDesign {
+func Said(p *model.Property) *model.PropertyDesign {
 	d := p.Said()
 	switch {
 	case p.DeclaredDefault == "" || d.Type == model.CounterType:
 		d.Default = nil
 	case d.Default == nil:
-		d.Default = readDefault(dialect, p)
+		d.Default = readDefault(p)
 	}
 	// SQLite lets a key be null unless it is told not to, but Cellarer does not.
 	d.Required = d.Required || slices.Contains(p.Owner.Key, p) && d.Type != model.CounterType

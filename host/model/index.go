@@ -26,6 +26,7 @@ func (i *Index) Plain() bool {
 
 func (t *EntityType) addIndex(index *Index) {
 	if strings.HasPrefix(index.Name, StatePrefix) {
+		t.TextIndex = index.Name
 		return
 	}
 	t.Indexes = append(t.Indexes, index)

@@ -56,6 +56,8 @@ type EntityType struct {
 	// Unique lists the sets of properties that no two entities share.
 	Unique  [][]*Property
 	Indexes []*Index
+	// TextIndex is the source's name for the text index that Cellarer has on the table, if it has one.
+	TextIndex string
 
 	// ListReferrers are the lists of references that lead to this type.
 	ListReferrers []*Property

@@ -23,6 +23,8 @@ type work struct {
 	design        *model.Draft
 	policy        *rights.Policy
 	allowDataLoss bool
+	// read gives the model as the work has made it so far.
+	read func(context.Context) (*model.Model, error)
 
 	items     []*item
 	temporary map[string]*item
@@ -40,7 +42,7 @@ type work struct {
 
 // run names what is new, changes the design and then the schema, and checks the outcome.
 func (w *work) run(ctx context.Context, r *database.Remodelling) error {
-	w.tx, w.before, w.design, w.policy = r.Tx, r.Before, r.Design, r.Policy
+	w.tx, w.before, w.design, w.policy, w.read = r.Tx, r.Before, r.Design, r.Policy, r.Model
 	w.known, w.holders, w.repeats = knownIn(w.before, w.policy, w.members), map[model.PartKey]model.PartKey{}, map[string]int{}
 	if err := w.nameAll(); err != nil {
 		return err
