@@ -65,6 +65,9 @@ func (d *Database) is(record *store.Database) bool {
 	return record != nil && record.Location == d.record.Location && record.Writable == d.record.Writable && record.CreatedAt.Equal(d.record.CreatedAt)
 }
 
+// DesignVersion rises with each change of the model that Cellarer makes.
+func (s *Snapshot) DesignVersion() int64 { return s.versions.design }
+
 // Guard returns the statements that must come first in every transaction that
 // relies on the snapshot. They fail if it is out of date. Sent along with the
 // work, they cost no round trip.

@@ -18,6 +18,8 @@ import (
 type Remodelling struct {
 	// Before is the model as the transaction found it.
 	Before *model.Model
+	// PolicyBefore is the policy as the transaction found it.
+	PolicyBefore *rights.Policy
 	// Tx runs DDL. It is nil for a read-only source.
 	Tx     store.Tx
 	Design *model.Draft
@@ -76,18 +78,14 @@ type remodeller struct {
 // run reaches the state through home, which is the source's transaction or the catalog's.
 func (r *remodeller) run(ctx context.Context, home store.Querier, dialect store.Dialect, tx store.Tx) error {
 	r.dialect = dialect
-	work := &Remodelling{Before: r.snapshot.Model, Tx: tx, Design: r.snapshot.design.Draft(), Policy: &rights.Policy{}, source: r.snapshot.Source}
+	work := &Remodelling{Before: r.snapshot.Model, Tx: tx, Design: r.snapshot.design.Draft(), source: r.snapshot.Source}
 	if err := home.Query(ctx, r.lock(work)...); err != nil {
-		return err
-	}
-	policyBefore, err := json.Marshal(work.Policy)
-	if err != nil {
 		return err
 	}
 	if err := r.change(work); err != nil {
 		return err
 	}
-	statements, err := r.save(work, string(policyBefore))
+	statements, err := r.save(work)
 	if err != nil {
 		return err
 	}
@@ -102,7 +100,7 @@ func (r *remodeller) lock(work *Remodelling) []store.Statement {
 		if row[0].Int != r.snapshot.versions.design+1 {
 			return errStale
 		}
-		return json.Unmarshal([]byte(row[1].Text), work.Policy)
+		return errors.Join(json.Unmarshal([]byte(row[1].Text), &work.Policy), json.Unmarshal([]byte(row[1].Text), &work.PolicyBefore))
 	}
 	statements := []store.Statement{r.statement("INSERT INTO " + PolicyTable + " (owner, version, policy) VALUES ($1, 0, '{}') ON CONFLICT DO NOTHING"), raise}
 	if work.Tx != nil && r.dialect == store.SQLite {
@@ -111,7 +109,7 @@ func (r *remodeller) lock(work *Remodelling) []store.Statement {
 	return statements
 }
 
-func (r *remodeller) save(work *Remodelling, policyBefore string) (statements []store.Statement, err error) {
+func (r *remodeller) save(work *Remodelling) (statements []store.Statement, err error) {
 	encode := func(v any) value.Value {
 		text, failed := json.Marshal(v)
 		err = errors.Join(err, failed)
@@ -127,7 +125,7 @@ func (r *remodeller) save(work *Remodelling, policyBefore string) (statements []
 		statements = append(statements, r.statement("INSERT INTO _cellarer_design (owner, kind, id, born, step, body) VALUES ($1, $2, $3, $4, $5, $6) "+
 			"ON CONFLICT (owner, kind, id) DO UPDATE SET body = excluded.body", kind, id, version, value.Integer(int64(step)), encode(revision.After)))
 	}
-	if policy := encode(work.Policy); policy.Text != policyBefore {
+	if policy := encode(work.Policy); policy.Text != encode(work.PolicyBefore).Text {
 		statements = append(statements, r.statement("UPDATE "+PolicyTable+" SET version = version + 1, policy = $2 WHERE owner = $1", policy))
 	}
 	statements = append(statements, r.statement("INSERT INTO _cellarer_design_changes (owner, version, body) VALUES ($1, $2, $3)", version, encode(work.Record)))

@@ -10,6 +10,7 @@ import (
 // ModelOperations returns the operations on a database's model, which are for admins.
 func ModelOperations(service *modelling.Service) []Operation {
 	return []Operation{
+		onModel("get_model", abi.ModelRead, service.Get),
 		onModel("write_model", abi.ModelWrite, service.Write),
 		onModel("rename", abi.ModelWrite, service.Rename),
 	}

@@ -37,6 +37,9 @@ func (w *work) nameAll() error {
 				}
 			}
 		}
+		if round == 0 {
+			w.addDefaultForms()
+		}
 	}
 	return nil
 }

@@ -26,6 +26,8 @@ func (w *work) resolve(kind model.PartKind, given string) (string, error) {
 	case it == nil:
 		missing := invalid("it lasts for one call; afterwards use the real id, which `ids` gave", "no item in `create` has the temporary id `%.200s`", given)
 		return "", suggest.For(missing, given, slices.Collect(maps.Keys(w.temporary)))
+	case it.kind == model.TypeKind && kind == model.FormKind && model.Find[*model.Form](w.design, it.id) != nil: // its default form
+		return it.id, nil
 	case it.kind != kind:
 		return "", invalid("", "`%s` is of the kind %s, but %s is needed", given, it.kind, kind)
 	default:

@@ -55,13 +55,21 @@ func (w *work) run(ctx context.Context, r *database.Remodelling) error {
 			return it.fail(err)
 		}
 	}
+	w.inheritScreens()
+	if err := w.settleDeletions(); err != nil {
+		return err
+	}
 	if schema := slices.DeleteFunc(slices.Clone(w.items), func(it *item) bool { return !it.changesSchema() }); len(schema) > 0 {
 		if err := w.applySchema(ctx, schema); err != nil {
 			return err
 		}
 	}
-	w.addDefaultForms()
-	return nil
+	w.forgetDeleted()
+	after, err := r.Model(ctx)
+	if err != nil {
+		return err
+	}
+	return w.check(ctx, after, r.PolicyBefore)
 }
 
 // apply does an item's work on the design and the policy.
@@ -70,7 +78,7 @@ func (w *work) apply(ctx context.Context, it *item) error {
 	case it.changesSchema():
 		return nil
 	case it.op == opDelete:
-		w.design.Remove(it.key())
+		w.remove(it)
 		return nil
 	case it.kind == model.UserGroupKind:
 		return w.putUserGroup(ctx, it)
@@ -85,18 +93,38 @@ func (w *work) apply(ctx context.Context, it *item) error {
 	return nil
 }
 
-// addDefaultForms gives a form to each new entity type that the call gave none.
-func (w *work) addDefaultForms() {
-	served := map[string]bool{}
-	for _, form := range w.design.Design().Forms {
-		served[form.EntityType] = true
-	}
+// inheritScreens puts a new control that names only its parent on the parent's form or view page.
+func (w *work) inheritScreens() {
 	for _, it := range w.items {
-		if it.op != opCreate || it.kind != model.TypeKind || served[it.id] || w.design.Get(it.key()) == nil {
+		c, ok := w.design.Get(it.key()).(*model.Control)
+		if !ok || screenOf(c).ID != "" {
 			continue
 		}
-		form := defaultForm(it.id, w.known)
-		w.design.Put(form)
+		placed, above := *c, c
+		for depth := 0; depth < deepestControl && above != nil; depth++ {
+			if above = model.Find[*model.Control](w.design, above.Parent); above != nil && screenOf(above).ID != "" {
+				placed.Form, placed.ViewPage = above.Form, above.ViewPage
+				w.design.Put(&placed)
+				break
+			}
+		}
+	}
+}
+
+// addDefaultForms gives a form to each new entity type that the call gives
+// none. It comes before the items are applied, so that they can name it.
+func (w *work) addDefaultForms() {
+	served := map[string]bool{}
+	for _, it := range w.items {
+		if it.op == opCreate && it.kind == model.FormKind {
+			name, _ := w.resolve(model.TypeKind, it.text("entity_type")) // the item itself fails later
+			served[name] = true
+		}
+	}
+	for _, it := range w.items {
+		if it.op == opCreate && it.kind == model.TypeKind && !served[it.id] {
+			w.design.Put(defaultForm(it.id, w.known))
+		}
 	}
 }
 

@@ -37,10 +37,11 @@ func (s *Service) Write(ctx context.Context, agent Agent, args *abi.WriteModel) 
 func (s *Service) writeBefore(ctx context.Context, agent Agent, args *abi.WriteModel, failed *itemError) error {
 	report, count := *failed.err, failed.order
 	report.IDs = map[string]any{}
+	var obstacle *itemError
 	for count > 0 {
 		written, err := s.writeFirst(ctx, agent, args, count)
 		if earlier, ok := errors.AsType[*itemError](err); ok {
-			count = earlier.order
+			count, obstacle = earlier.order, earlier
 			continue
 		} else if err != nil {
 			return explain(err)
@@ -52,10 +53,11 @@ func (s *Service) writeBefore(ctx context.Context, agent Agent, args *abi.WriteM
 		break
 	}
 	report.Written = &count
+	if obstacle != nil {
+		report.Message += fmt.Sprintf(". Writing stopped earlier, after %d items, since without the later ones %s", count, obstacle.err.Message)
+	}
 	if args.DryRun {
-		report.Message += fmt.Sprintf(" (a dry run: the first %d items would be written)", count)
-	} else if count < failed.order {
-		report.Message += fmt.Sprintf(" (only the first %d items are written: the next needs a later one)", count)
+		report.Message += ". This was a dry run, so nothing is written"
 	}
 	return &report
 }
@@ -83,9 +85,10 @@ func (s *Service) writeFirst(ctx context.Context, agent Agent, args *abi.WriteMo
 		if err := w.run(ctx, r); err != nil {
 			return err
 		}
-		if r.Record = w.record(changeID, agent); args.DryRun {
+		if args.DryRun {
 			return errRehearsed
 		}
+		r.Record = w.record(changeID, agent.Tool, &view{survey: newSurvey(r.Before, r.PolicyBefore), caller: agent.Caller, members: members})
 		return nil
 	})
 	if errors.Is(err, errRehearsed) {

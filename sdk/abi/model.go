@@ -58,7 +58,7 @@ type ModelWritten struct {
 	// DDL is given in a dry run.
 	DDL      []string `json:"ddl,omitempty"`
 	Affected []Effect `json:"affected,omitempty"`
-	// Truncated says that URLs, DDL or Affected are only the first of more.
+	// Truncated says that IDs, URLs, DDL or Affected are only the first of more.
 	Truncated bool `json:"truncated,omitempty"`
 }
 
