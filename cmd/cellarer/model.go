@@ -33,7 +33,7 @@ func newModelExportCommand(a *app) *cobra.Command {
 		Use:   "export DB [FILE]",
 		Short: "Write the model, or one app's, as JSON",
 		Long: `Write the entity types, forms, pages, queries, scripts and groups, one item a line, to a file or to
-standard output. The JSON is a call of write_model. It holds no entities, members or SQL views.`,
+standard output. The JSON is a call of write_model. It holds no entities or members.`,
 		Example:           `  cellarer model export test crm.json --app crm`,
 		Args:              cobra.RangeArgs(1, 2),
 		ValidArgsFunction: a.completeDatabaseThenFile,

@@ -86,7 +86,8 @@ func (v *versions) statements(source store.Source, see func(have *int64, found i
 		statements = append(statements, store.Statement{SQL: "PRAGMA schema_version", Row: func(row []value.Value) error { return see(&v.schema, row[0].Int) }})
 	}
 	if source.Bun() != nil {
-		statements = append(statements, store.Statement{SQL: "SELECT max(version), max(design) FROM " + PolicyTable, Row: func(row []value.Value) error {
+		// To a transaction that began before PostgreSQL rewrote a table, this one too looks empty.
+		statements = append(statements, store.Statement{SQL: "SELECT coalesce(max(version), -1), max(design) FROM " + PolicyTable, Row: func(row []value.Value) error {
 			return cmp.Or(see(&v.policy, row[0].Int), see(&v.design, row[1].Int))
 		}})
 	}

@@ -120,15 +120,21 @@ func inUse(users []string) *abi.Error {
 	return err
 }
 
-// forgetDeleted takes off the policy's lists what is gone, so that a later namesake does not inherit it.
-func (w *work) forgetDeleted() {
-	gone := map[model.PartKey]bool{}
-	for _, it := range w.items {
-		gone[it.key()] = gone[it.key()] || it.op == opDelete
+// forget takes out of the policy what it says of the types and properties that
+// the call creates, or deletes: rights do not pass from one namesake to another.
+func (w *work) forget(op op) {
+	keys := map[model.PartKey]bool{}
+	for _, it := range only(w.items, op, model.TypeKind) {
+		keys[it.key()] = true
 	}
-	isGone := func(name rights.PropertyName) bool {
-		return gone[typeKey(name.Type)] || gone[model.PartKey{Kind: model.PropertyKind, ID: name.String()}]
+	for _, it := range only(w.items, op, model.PropertyKind) {
+		keys[it.key()] = true
 	}
-	w.policy.Revealed, w.policy.Parents = slices.DeleteFunc(w.policy.Revealed, isGone), slices.DeleteFunc(w.policy.Parents, isGone)
-	w.policy.WithoutHistory = slices.DeleteFunc(w.policy.WithoutHistory, func(name string) bool { return gone[typeKey(name)] })
+	among := func(name rights.PropertyName) bool {
+		return keys[typeKey(name.Type)] || keys[model.PartKey{Kind: model.PropertyKind, ID: name.String()}]
+	}
+	p := w.policy
+	p.Grants = slices.DeleteFunc(p.Grants, func(g rights.Grant) bool { return keys[typeKey(g.Type)] })
+	p.Revealed, p.Parents = slices.DeleteFunc(p.Revealed, among), slices.DeleteFunc(p.Parents, func(name rights.PropertyName) bool { return keys[typeKey(name.Type)] })
+	p.WithoutHistory = slices.DeleteFunc(p.WithoutHistory, func(name string) bool { return keys[typeKey(name)] })
 }

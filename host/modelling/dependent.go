@@ -1,11 +1,11 @@
 package modelling
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 
 	"cellarer/host/apps"
+	"cellarer/host/ddl"
 	"cellarer/host/expr"
 	"cellarer/host/identity"
 	"cellarer/host/model"
@@ -102,19 +102,12 @@ func (s *survey) dependentsIn(t *model.EntityType) []*dependent {
 		}
 		all = append(all, d)
 	}
-	for _, index := range indexItems(t) {
-		var set struct {
-			Properties []string
-			Text       bool
-		}
-		_ = json.Unmarshal(index.Set, &set) // it was made here
-		d := &dependent{key: model.PartKey{Kind: model.IndexKind, ID: index.ID}, holder: own.key}
-		for _, name := range set.Properties {
+	for _, index := range ddl.Indexes(t) { // not a text index, which follows its type
+		d := &dependent{key: model.PartKey{Kind: model.IndexKind, ID: index.ID()}, holder: own.key}
+		for _, name := range index.Properties {
 			d.linkProperties("properties", t.Property(name, nil))
 		}
-		if !set.Text { // a text index follows its type
-			all = append(all, d)
-		}
+		all = append(all, d)
 	}
 	return all
 }

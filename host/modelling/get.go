@@ -58,7 +58,7 @@ func (s *Service) get(ctx context.Context, agent Agent, args *abi.GetModel) (any
 	case args.View == "groups":
 		return v.groups(p), nil
 	case args.View == "ddl":
-		return tables(p, in), nil
+		return v.tables(ctx, p, in)
 	case narrowed:
 		items := take(p, v.items(in))
 		return &Inventory{items, p.more}, nil
@@ -79,7 +79,7 @@ func (s *Service) look(ctx context.Context, agent Agent) (*view, int64, error) {
 		return nil, 0, err
 	}
 	members, err := s.Directory.Members(ctx, record.Name)
-	return &view{survey: newSurvey(snapshot.Model, snapshot.Policy), caller: agent.Caller, members: members}, snapshot.DesignVersion(), err
+	return &view{survey: newSurvey(snapshot.Model, snapshot.Policy), source: snapshot.Source, caller: agent.Caller, members: members}, snapshot.DesignVersion(), err
 }
 
 func (v *view) scope(app, typeName string) (scope, error) {
@@ -111,13 +111,18 @@ type Tables struct {
 	More
 }
 
-func tables(p *pager, in scope) *Tables {
-	statements := make([]string, len(in.types))
-	for i, t := range in.types {
-		statements[i] = ddl.Describe(t)
+// tables asks the source only for those on the page.
+func (v *view) tables(ctx context.Context, p *pager, in scope) (*Tables, error) {
+	page := &Tables{DDL: []string{}}
+	for p.seen = p.skip; p.seen < len(in.types) && !p.more.Truncated; {
+		statements, err := ddl.Show(ctx, v.source, in.types[p.seen])
+		if err != nil {
+			return nil, err
+		}
+		page.DDL = append(page.DDL, take(p, []string{statements})...)
 	}
-	statements = take(p, statements)
-	return &Tables{statements, p.more}
+	page.More = p.more
+	return page, nil
 }
 
 // Groups is a page of who has what rights.

@@ -25,7 +25,10 @@ func (s *Service) Export(ctx context.Context, agent Agent, app string) ([]abi.It
 		return nil, err
 	}
 	v.whole = true
-	in.types = slices.DeleteFunc(slices.Clone(in.types), func(t *model.EntityType) bool { return t.View })
+	in.types = slices.DeleteFunc(slices.Clone(in.types), func(t *model.EntityType) bool {
+		said := t.Design.Name != "" || slices.ContainsFunc(t.AllProperties(), func(p *model.Property) bool { return p.Design.Name != "" })
+		return t.View && !said
+	})
 	return slices.Concat(v.items(in), v.missingForms(in), v.exportGroups(in, app == "")), nil
 }
 
@@ -36,7 +39,7 @@ func (v *view) missingForms(in scope) (items []abi.Item) {
 		served[form.EntityType] = true
 	}
 	for _, t := range in.types {
-		if !served[t.Name] {
+		if !served[t.Name] && !t.View {
 			items = append(items, v.item(defaultForm(t.Name, taken)))
 		}
 	}
@@ -80,20 +83,46 @@ func (s *Service) Import(ctx context.Context, agent Agent, args *abi.WriteModel)
 	for _, item := range slices.Concat(v.items(v.everything()), v.groupItems(model.UserGroupKind), v.groupItems(model.RightsGroupKind)) {
 		have[model.PartKey{Kind: model.PartKind(item.Kind), ID: item.ID}] = item.Set
 	}
-	call := *args
+	call, skipped := *args, absentViews(args.Create, have)
 	call.Create, call.Update = nil, slices.Clone(args.Update)
 	for _, item := range args.Create {
 		old := have[model.PartKey{Kind: model.PartKind(item.Kind), ID: item.ID}]
-		if old == nil {
+		switch {
+		case slices.ContainsFunc(skipped, func(view string) bool { return describes(item, view) }):
+		case old == nil:
 			call.Create = append(call.Create, item)
-		} else if item.Set = difference(model.PartKind(item.Kind), old, item.Set); item.Set != nil {
-			call.Update = append(call.Update, item)
+		default:
+			if item.Set = difference(model.PartKind(item.Kind), old, item.Set); item.Set != nil {
+				call.Update = append(call.Update, item)
+			}
 		}
 	}
-	if len(call.Create)+len(call.Update)+len(call.Delete) == 0 {
-		return &abi.ModelWritten{IDs: map[string]string{}, DryRun: args.DryRun}, nil
+	written := &abi.ModelWritten{IDs: map[string]string{}, DryRun: args.DryRun}
+	if len(call.Create)+len(call.Update)+len(call.Delete) > 0 {
+		if written, err = s.Write(ctx, agent, &call); err != nil {
+			return nil, err
+		}
 	}
-	return s.Write(ctx, agent, &call)
+	for _, view := range skipped {
+		written.Affected = append(written.Affected, abi.Effect{Element: qualified(typeKey(view)), What: "is left out: it is a SQL view that this database lacks"})
+	}
+	return written, nil
+}
+
+// absentViews returns the views that items describe and that a model lacks. No item can make one.
+func absentViews(items []abi.Item, have map[model.PartKey]json.RawMessage) (names []string) {
+	for _, item := range items {
+		var said model.TypeDesign
+		if item.Kind == string(model.TypeKind) && have[typeKey(item.ID)] == nil && json.Unmarshal(item.Set, &said) == nil && said.View {
+			names = append(names, item.ID)
+		}
+	}
+	return names
+}
+
+// describes reports whether an item is a type or one of its properties.
+func describes(item abi.Item, typeName string) bool {
+	return item.Kind == string(model.TypeKind) && item.ID == typeName || item.Kind == string(model.PropertyKind) && strings.HasPrefix(item.ID, typeName+".")
 }
 
 // difference returns the `set` that makes one element another, or nil if it is
@@ -114,6 +143,18 @@ func difference(kind model.PartKind, from, to json.RawMessage) json.RawMessage {
 	maps.DeleteFunc(wanted, func(key string, value json.RawMessage) bool { return bytes.Equal(encode(value), old[key]) })
 	if len(wanted) == 0 {
 		return nil
+	}
+	for _, key := range []string{"label", "description", "text"} {
+		var was, is model.Label
+		if json.Unmarshal(old[key], &was) != nil || json.Unmarshal(wanted[key], &is) != nil || is == nil {
+			continue
+		}
+		for language := range was { // an update keeps a language that it does not name
+			if _, kept := is[language]; !kept {
+				is[language] = ""
+			}
+		}
+		wanted[key] = encode(is)
 	}
 	return encode(wanted)
 }

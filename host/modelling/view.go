@@ -6,9 +6,11 @@ import (
 	"net/url"
 	"slices"
 
+	"cellarer/host/ddl"
 	"cellarer/host/identity"
 	"cellarer/host/model"
 	"cellarer/host/richtext"
+	"cellarer/host/store"
 	"cellarer/sdk/abi"
 )
 
@@ -16,6 +18,7 @@ import (
 type view struct {
 	*survey
 
+	source  store.Reader
 	caller  *identity.Caller
 	members []identity.Member
 	// whole keeps images, and leaves out URLs.
@@ -64,7 +67,7 @@ func (v *view) settings(key model.PartKey) json.RawMessage {
 	case key.Kind == model.TypeKind && v.entityType(key.ID) != nil:
 		return typeItem(v.entityType(key.ID)).Set
 	case key.Kind == model.PropertyKind && v.propertyByID(key.ID) != nil:
-		return encode(v.propertyByID(key.ID).Said())
+		return encode(ddl.Said(v.propertyByID(key.ID)))
 	case part != nil:
 		return v.item(part).Set
 	}

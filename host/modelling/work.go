@@ -47,6 +47,7 @@ func (w *work) run(ctx context.Context, r *database.Remodelling) error {
 	if err := w.nameAll(); err != nil {
 		return err
 	}
+	w.forget(opCreate)
 	for _, it := range w.items {
 		if err := w.resolveAll(it); err != nil {
 			return it.fail(err)
@@ -64,7 +65,7 @@ func (w *work) run(ctx context.Context, r *database.Remodelling) error {
 			return err
 		}
 	}
-	w.forgetDeleted()
+	w.forget(opDelete)
 	after, err := r.Model(ctx)
 	if err != nil {
 		return err
