@@ -18,6 +18,12 @@ const mostNamedUsers = 60
 func (w *work) remove(it *item) {
 	w.design.Remove(it.key())
 	switch it.kind {
+	case model.TypeKind:
+		for _, d := range w.before.Design.Properties {
+			if d.EntityType == it.id {
+				w.design.Remove(d.PartKey())
+			}
+		}
 	case model.UserGroupKind:
 		w.memberships = append(w.memberships, identity.Group{Name: it.id})
 	case model.RightsGroupKind:
@@ -50,7 +56,12 @@ func (w *work) settleDeletions() error {
 	for swept := true; swept; {
 		count := len(left)
 		left = slices.DeleteFunc(left, func(d *dependent) bool {
-			if it := deleted[d.holder]; it != nil && deleted[d.key] == nil {
+			switch it := deleted[d.holder]; {
+			case it == nil || deleted[d.key] != nil:
+			case d.grant != "": // its rights group stays
+				w.effects = append(w.effects, abi.Effect{Element: "grant:" + d.grant, What: "is deleted with " + qualified(it.key())})
+				return true
+			default:
 				deleted[d.key], keys = it, append(keys, d.key)
 				w.removeWith(d.key, it)
 			}

@@ -102,7 +102,10 @@ func (s *survey) dependentsIn(t *model.EntityType) []*dependent {
 		}
 		all = append(all, d)
 	}
-	for _, index := range ddl.Indexes(t) { // not a text index, which follows its type
+	for _, index := range ddl.Indexes(t) {
+		if index.Text { // it follows its type
+			continue
+		}
 		d := &dependent{key: model.PartKey{Kind: model.IndexKind, ID: index.ID()}, holder: own.key}
 		for _, name := range index.Properties {
 			d.linkProperties("properties", t.Property(name, nil))
@@ -193,6 +196,7 @@ func (s *survey) dependentGrant(g rights.Grant) *dependent {
 		d.key = model.PartKey{Kind: model.RightsGroupKind, ID: group}
 	}
 	if d.linkHolder(g.To); g.Type != abi.AllTypes {
+		d.holder = typeKey(g.Type)
 		d.link("grant", model.TypeKind, g.Type)
 	}
 	types := s.typesOf(g)

@@ -39,12 +39,14 @@ type item struct {
 	set       map[string]json.RawMessage
 	// index is the place in the op's array, and order that in the whole call.
 	index, order int
+	// stale says that it deletes what was said of a table or a column that is gone.
+	stale bool
 }
 
 func (it *item) key() model.PartKey { return model.PartKey{Kind: it.kind, ID: it.id} }
 
 func (it *item) changesSchema() bool {
-	return it.kind == model.TypeKind || it.kind == model.PropertyKind || it.kind == model.IndexKind
+	return !it.stale && (it.kind == model.TypeKind || it.kind == model.PropertyKind || it.kind == model.IndexKind)
 }
 
 // text returns a setting that is a string, or else nothing.

@@ -53,7 +53,11 @@ func (w *work) name(it *item) (err error) {
 	case model.PropertyKind:
 		name, err = w.nameProperty(it, name)
 	case model.ControlKind:
-		name, err = w.nameWithin(it, name, cmp.Or(w.shortName(it.text("property")), it.text("type"), "control"), "form", "view_page")
+		stem := cmp.Or(it.text("type"), "control")
+		if stem == string(model.FieldControl) {
+			stem = cmp.Or(w.shortName(it.text("property")), stem)
+		}
+		name, err = w.nameWithin(it, name, stem, "form", "view_page")
 	case model.ScriptKind:
 		name, err = w.nameWithin(it, name, cmp.Or(it.text("event"), "button"), "entity_type", "form")
 	case model.CategoryKind:

@@ -38,7 +38,8 @@ func (w *work) resolve(kind model.PartKind, given string) (string, error) {
 // resolveAll replaces every id that an item holds with the real one, rightly spelt.
 func (w *work) resolveAll(it *item) (err error) {
 	if it.op != opCreate {
-		if it.id = it.given; it.kind != model.IndexKind {
+		it.id = it.given
+		if it.stale = it.op == opDelete && !w.known.has(it.key()) && w.design.Get(it.key()) != nil; it.kind != model.IndexKind && !it.stale {
 			if it.id, err = w.resolve(it.kind, it.given); err != nil {
 				return err
 			}

@@ -60,7 +60,7 @@ func TestALargeModelComesInPages(t *testing.T) {
 	for _, page := range o.pages(abi.GetModel{View: "ddl"}) {
 		tables += len(decode[modelling.Tables](t, page).DDL)
 	}
-	if types != 500 || forms != 500 || tables != 500 || ids["entity_type"] != 100 || ids["property"] != 2000 {
+	if types != 500 || forms != 500 || tables != 500 || ids["entity_type"] != 100 || ids["property"] != 2100 {
 		t.Errorf("%d types, %d forms and %d tables; the app has %v", types, forms, tables, ids)
 	}
 	has(t, o.pages(abi.GetModel{View: "history"})[0], "more_items")
