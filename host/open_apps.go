@@ -7,6 +7,7 @@ import (
 	"cellarer/host/gate"
 	"cellarer/host/web/page"
 	"cellarer/host/web/screen"
+	"cellarer/host/web/view"
 )
 
 type appParts struct{}
@@ -20,4 +21,5 @@ func (h *Host) openApps(context.Context) error {
 func (h *Host) mountApps(site *page.Site) {
 	services := &screen.Services{Gate: h.Gate, Usage: h.Usage, Timeout: h.CallTimeout}
 	screen.Mount(site, services)
+	view.Mount(site, services, view.Options{Files: gate.NewFiles(h.Entities, h.Audit), Now: h.Now})
 }
