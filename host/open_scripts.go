@@ -16,6 +16,7 @@ type scriptParts struct {
 func (h *Host) openScripts(context.Context) error {
 	h.Queries = queries.New(h.Entities, h.Usage)
 	h.offer(gate.QueryOperations(h.Queries))
-	h.Scripts = &scripts.Runner{}
+	h.Scripts = scripts.New(scripts.Options{Sandbox: h.Sandbox, Operations: h.operations, Usage: h.Usage, Logger: h.Logger})
+	h.Entities.RunScriptsWith(h.Scripts.Open)
 	return nil
 }

@@ -52,6 +52,7 @@ func addImportFlags(cmd *cobra.Command, o *transfer.Options) {
 	flags.StringSliceVar(&o.Key, "key", nil, "the `properties` by which a row finds its entity (default: the type's key, if the file has it)")
 	flags.BoolVar(&o.DryRun, "dry-run", false, "check every row, and keep nothing")
 	flags.BoolVar(&o.NoHistory, "no-history", false, "write no history: faster, but the import cannot be undone")
+	flags.BoolVar(&o.NoScripts, "no-scripts", false, "run no save scripts: faster, but their rules are not checked")
 	flags.StringVar(&o.File.Sheet, "sheet", "", "the `name` of the workbook's sheet")
 	flags.StringVar(&o.File.Encoding, "encoding", "", "the `name` of a text file's encoding, such as windows-1250 (default utf-8)")
 	addDelimiterFlag(cmd, &o.File.Delimiter)

@@ -23,8 +23,10 @@ type edit struct {
 	// restoring says that the values come from history, so the writer need not
 	// be allowed to set each of them in a create.
 	restoring bool
-	// automatic are those of values that a trigger had set, and the writer need not be allowed to.
+	// automatic are those of values that a trigger or a script has set, and the writer need not be allowed to.
 	automatic []*model.Property
+	// scripted are those of values that a script has set, and computed those that `set` has.
+	scripted, computed []*model.Property
 	// owner is the entity that a share or an attachment belongs to.
 	owner *found
 	// sealed says that the entity which is deleted was closed to someone.
@@ -61,11 +63,14 @@ func (e *edit) countsOn() bool {
 
 // apply queues an edit. The row must meet the caller's rules afterwards; that it did before is the caller's to check.
 func (w *writer) apply(e *edit) error {
+	if e.action == rights.Update && len(e.values)+len(e.defaults) == 0 {
+		return w.record(e, e.before)
+	}
 	p, err := w.plan(e)
 	if err != nil {
 		return err
 	}
-	if e.countsOn() {
+	if w.disturb(e.t); e.countsOn() {
 		w.takeTurn(e.t)
 	}
 	it, slots := w.item, e.values.values()

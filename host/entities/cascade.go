@@ -16,15 +16,15 @@ func (d *deletion) free(ctx context.Context, s survey) (survey, error) {
 			return s, err
 		}
 	}
-	again, err := d.look(ctx, []*found{s.found})
+	again, err := d.lookAgain(ctx, s.found)
 	if err != nil {
 		return s, err
 	}
 	// The source would change, unrecorded, any that a trigger or a default has added meanwhile.
-	if slices.ContainsFunc(again[0].holding, func(r *model.Reference) bool { return r.OnDelete != model.Refuse }) {
+	if slices.ContainsFunc(again.holding, func(r *model.Reference) bool { return r.OnDelete != model.Refuse }) {
 		return s, d.stillReferred(ctx, s.found)
 	}
-	return again[0], nil
+	return again, nil
 }
 
 // dependentsFirst puts a type before those that it refers to, since its rows may hold theirs in place.
@@ -96,7 +96,13 @@ func (d *deletion) detach(ctx context.Context, f *found, r *model.Reference) err
 	if len(e.values)+len(e.defaults) == 0 {
 		return conflict("point it elsewhere first", "%s of %s is required, and would lose its entity", d.spell(f.t, model.Names(r.Properties)), f.t.Name)
 	}
-	if err := d.apply(e); err != nil {
+	if err := d.refresh(ctx, e); err != nil {
+		return err
+	}
+	if err := d.beforeSave(ctx, e); err != nil {
+		return err
+	}
+	if err := d.save(ctx, e); err != nil {
 		return err
 	}
 	return d.pace(ctx)

@@ -94,7 +94,7 @@ func (w *writer) checkCount(t *model.EntityType, c choice, matched int) error {
 		return errTooMany
 	case c.expect != nil && *c.expect != matched:
 		return conflict("nothing was changed; check the filter with dry_run", "expect is %d, but %d entities of %s match", *c.expect, matched, t.Name)
-	case w.dryRun || !byFilter:
+	case w.dryRun || !byFilter || w.outer != nil: // a script has no preview to take `expect` from
 		return nil
 	case matched == 0:
 		return abi.Errorf(abi.CodeNotFound, "no %s matches the filter", t.Name).WithHint("there may be none, or none that is visible to you")

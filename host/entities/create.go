@@ -24,19 +24,27 @@ func (w *writer) create(ctx context.Context, t *model.EntityType, values image, 
 	if values, err = withImages(values, nil); err != nil {
 		return err
 	}
-	// Null for a key means that it is to be given out, and a file's empty cell that the default is to hold.
-	values = slices.DeleteFunc(values, func(f field) bool {
-		return f.value.IsNull() && (slices.Contains(t.Key, f.property) || w.bulk && f.property.HasDefault && f.property.Required)
-	})
 	if w.view.Can(t)&rights.Create == 0 {
 		return forbidden(rights.Create, t.Name)
 	}
+	e := &edit{action: rights.Create, t: t, values: w.withoutBlanks(t, values), done: done}
+	if err := w.beforeSave(ctx, e); err != nil {
+		return err
+	}
+	e.values = w.withoutBlanks(t, e.values)
 	for _, p := range t.Properties {
-		if values, err = w.complete(ctx, values, p); err != nil {
+		if e.values, err = w.complete(ctx, e.values, p); err != nil {
 			return err
 		}
 	}
-	return w.apply(&edit{action: rights.Create, t: t, values: values, done: done})
+	return w.save(ctx, e)
+}
+
+// withoutBlanks takes null for a key to mean that it is to be given out, and a file's empty cell that the default is to hold.
+func (w *writer) withoutBlanks(t *model.EntityType, values image) image {
+	return slices.DeleteFunc(values, func(f field) bool {
+		return f.value.IsNull() && (slices.Contains(t.Key, f.property) || w.bulk && f.property.HasDefault && f.property.Required)
+	})
 }
 
 // complete makes sure that a new entity has what it needs for one property.

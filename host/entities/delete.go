@@ -74,10 +74,37 @@ func (d *deletion) look(ctx context.Context, rows []*found) ([]survey, error) {
 	if err := d.flush(ctx); err != nil {
 		return nil, err
 	}
-	if gone := slices.IndexFunc(surveys, func(s survey) bool { return s.found == nil }); gone >= 0 {
-		return nil, conflict("", "a %s was changed by a trigger while it was being deleted", rows[gone].t.Name)
+	for i, s := range surveys {
+		if t := rows[i].t; s.found == nil && !d.disturbed[t] {
+			return nil, conflict("", "a %s was changed by a trigger while it was being deleted", t.Name)
+		}
 	}
-	return surveys, nil
+	return slices.DeleteFunc(surveys, func(s survey) bool { return s.found == nil }), nil
+}
+
+// lookAgain surveys one entity, whose survey is empty if a script has deleted it.
+func (d *deletion) lookAgain(ctx context.Context, f *found) (survey, error) {
+	again, err := d.look(ctx, []*found{f})
+	if len(again) == 0 {
+		return survey{}, err
+	}
+	return again[0], nil
+}
+
+// beforeDelete lets the scripts refuse a deletion. The survey that it returns is fresh, whatever they have written.
+func (d *deletion) beforeDelete(ctx context.Context, s survey) (_ survey, err error) {
+	scripts := d.scriptsOf(s.t, model.BeforeDelete)
+	for i := 0; ; i++ {
+		if len(d.disturbed) > 0 {
+			s, err = d.lookAgain(ctx, s.found)
+		}
+		if err != nil || s.found == nil || i == len(scripts) {
+			return s, err
+		}
+		if _, err = d.fire(ctx, scripts[i], &subject{t: s.t, old: s.found, stored: s.found}); err != nil {
+			return s, err
+		}
+	}
 }
 
 func (d *deletion) removeOne(ctx context.Context, s survey) (err error) {
@@ -88,10 +115,11 @@ func (d *deletion) removeOne(ctx context.Context, s survey) (err error) {
 	if put(&d.begun, name, len(s.t.Locator) > 0); len(d.begun) > MaxTouched {
 		return errTooMany
 	}
-	if len(s.holding) > 0 {
-		if s, err = d.free(ctx, s); err != nil {
-			return err
-		}
+	if s, err = d.beforeDelete(ctx, s); err == nil && len(s.holding) > 0 {
+		s, err = d.free(ctx, s)
+	}
+	if err != nil || s.found == nil {
+		return err
 	}
 	var belongings []*found
 	if s.belongings {
@@ -104,5 +132,8 @@ func (d *deletion) removeOne(ctx context.Context, s survey) (err error) {
 			return err
 		}
 	}
-	return d.apply(&edit{action: rights.Delete, t: s.t, before: s.found, sealed: s.sealed})
+	if err := d.apply(&edit{action: rights.Delete, t: s.t, before: s.found, sealed: s.sealed}); err != nil {
+		return err
+	}
+	return d.afterDelete(ctx, s.found)
 }

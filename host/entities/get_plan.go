@@ -36,6 +36,8 @@ type getShape struct {
 	rights                *rights.Rights
 	catalog               int64
 	user, reach, typeName string
+	// admin is true of any user in a script that asks for an admin's rights.
+	admin bool
 }
 
 // planGet returns a plan, and the values for its slots. Compiling takes as long
@@ -47,7 +49,7 @@ func (s *Service) planGet(session *session, args *abi.Get) (*getPlan, []value.Va
 	}
 	number, notNumber := strconv.ParseInt(text, 10, 64)
 	slots, keepable := []value.Value{value.Integer(number)}, notNumber == nil && len(args.Props) == 0
-	shape := getShape{session.snapshot.Rights, session.Caller.CatalogVersion, session.Caller.User, strings.Join(session.Reach.Read, "\x00"), args.Type}
+	shape := getShape{session.snapshot.Rights, session.Caller.CatalogVersion, session.Caller.User, strings.Join(session.Reach.Read, "\x00"), args.Type, session.Caller.Admin}
 	if keepable {
 		if plan, ok := s.getPlans.Get(shape); ok {
 			return plan, slots, nil

@@ -23,8 +23,8 @@ type Import struct {
 	// Key makes each row an upsert on these properties. A row that has no value
 	// for any of them is new. Without Key, every row is. In a new type, the
 	// properties become unique.
-	Key               []string
-	DryRun, NoHistory bool
+	Key                          []string
+	DryRun, NoHistory, NoScripts bool
 }
 
 // Row is one row of a file. Its values are those of write_entities: nil, a
@@ -55,7 +55,7 @@ func (s *Service) EntityType(ctx context.Context, agent Agent, name string) (*mo
 func (s *Service) Import(ctx context.Context, agent Agent, args Import, rows iter.Seq2[Row, error]) (*abi.Written, error) {
 	var outcome error
 	begun := false
-	return s.write(ctx, agent, options{dryRun: args.DryRun, noHistory: args.NoHistory, bulk: true}, func(w *writer) error {
+	return s.write(ctx, agent, options{dryRun: args.DryRun, noHistory: args.NoHistory, noScripts: args.NoScripts, bulk: true}, func(w *writer) error {
 		if begun { // the schema has changed under the first attempt, whose rows are gone
 			return cmp.Or(outcome, error(conflict("try again", "the schema or the rights changed during the import")))
 		}
@@ -152,7 +152,7 @@ func (w *writer) importRows(ctx context.Context, t *model.EntityType, columns []
 		if w.item = (item{}); err != nil {
 			return err
 		}
-		w.item = item{"row %d", row.Number}
+		w.item, w.disturbed = item{"row %d", row.Number}, nil
 		values := make(image, len(columns))
 		for i, p := range columns {
 			values[i].property = p

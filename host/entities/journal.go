@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/google/uuid"
+	"github.com/segmentio/encoding/json"
 
 	"cellarer/host/database"
 	"cellarer/host/model"
@@ -97,6 +98,9 @@ func (w *writer) record(e *edit, after *found) error {
 	}
 	latest, subject := cmp.Or(after, e.before), subjectOf(e.t)
 	var was, is image
+	// A value that its writer cannot see is recorded even where history is off.
+	// An undo of an earlier change would otherwise tell whether they have guessed it.
+	unseen := false
 	switch e.action {
 	case rights.Create:
 		is = after.image
@@ -106,7 +110,10 @@ func (w *writer) record(e *edit, after *found) error {
 		changed := after.image.differing(e.before.image)
 		// That a value was left as it was would confirm a guess of it.
 		for _, f := range e.values {
-			if access := w.sight(e.t).Property(f.property); (!access.Shown || access.ShownIf != nil) && !slices.Contains(changed, f.property) {
+			if access := w.sight(e.t).Property(f.property); access.Shown && access.ShownIf == nil || slices.Contains(e.scripted, f.property) && slices.Contains(e.automatic, f.property) {
+				continue
+			}
+			if unseen = true; !slices.Contains(changed, f.property) {
 				changed = append(changed, f.property)
 			}
 		}
@@ -123,13 +130,13 @@ func (w *writer) record(e *edit, after *found) error {
 	}
 	owner := cmp.Or(e.owner, latest)
 	switch {
-	case w.dryRun || w.noHistory || len(was)+len(is) == 0:
-	case slices.Contains(w.snapshot.Policy.WithoutHistory, owner.t.Name):
+	case w.dryRun || w.discarded || len(was)+len(is) == 0:
+	case w.noHistory && !unseen, slices.Contains(w.snapshot.Policy.WithoutHistory, owner.t.Name):
 		w.journal.partial = true
 	default:
 		w.journal.steps++
 		w.queueStep(value.Text(w.journal.changeID()), value.Integer(int64(w.journal.steps)), value.Text(subject),
-			value.Text(e.action.String()), value.Text(owner.t.Name), value.Text(owner.entity), owner.locator().encode(), was.encode(), is.encode(), e.unasked(after).encode())
+			value.Text(e.action.String()), value.Text(owner.t.Name), value.Text(owner.entity), owner.locator().encode(), was.encode(), is.encode(), e.encodeAutomatic(after))
 		return nil
 	}
 	if subject == subjectAttachment && e.action == rights.Delete { // no undo can bring it back
@@ -146,7 +153,7 @@ func (w *writer) closeJournal() {
 	if j.shares {
 		w.queue = append(w.queue, w.statement(raiseVersion))
 	}
-	if w.noHistory || j.partial && j.steps == 0 {
+	if j.steps == 0 && (w.noHistory || w.mayIdle || j.partial) {
 		return
 	}
 	undoes := value.Value{}
@@ -156,4 +163,31 @@ func (w *writer) closeJournal() {
 	w.result.ChangeID = j.changeID()
 	w.queue = append(w.queue, w.statement(insertChange, value.Text(j.id), value.Integer(w.now.UnixMicro()), value.Text(w.Caller.User),
 		value.Text(strings.ToValidUTF8(strings.ReplaceAll(w.Caller.Client, "\x00", ""), "")), value.Text(w.Tool), undoes, value.Bool(j.partial)))
+}
+
+// scriptedMember lists, among a step's automatic values, the properties that scripts have set. Whoever undoes
+// the step may put those back. Unlike a trigger's, they are not set again then, so a later change of them is a conflict.
+const scriptedMember = "_cellarer_scripted"
+
+func (e *edit) encodeAutomatic(after *found) value.Value {
+	encoded := e.unasked(after).encode()
+	if e.action != rights.Update || len(e.scripted) == 0 {
+		return encoded
+	}
+	rest := "}"
+	if !encoded.IsNull() {
+		rest = "," + encoded.Text[1:]
+	}
+	return value.Text(string(appendValue([]byte(`{"`+scriptedMember+`":`), model.Names(e.scripted))) + rest)
+}
+
+// decodeScripted returns the properties that [edit.encodeAutomatic] has listed.
+func decodeScripted(t *model.EntityType, encoded value.Value) (scripted []*model.Property, err error) {
+	var members struct {
+		Scripted []string `json:"_cellarer_scripted"`
+	}
+	if !encoded.IsNull() {
+		err = json.Unmarshal([]byte(encoded.Text), &members)
+	}
+	return slices.DeleteFunc(slices.Clone(t.Properties), func(p *model.Property) bool { return !slices.Contains(members.Scripted, p.Name) }), err
 }

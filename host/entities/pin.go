@@ -14,6 +14,8 @@ import (
 type pin struct {
 	record   *store.Database
 	snapshot *database.Snapshot
+	// writer is the one whose script is running. The operations join its transaction.
+	writer *writer
 }
 
 type pinKey struct{}

@@ -52,7 +52,7 @@ func (a *readAids) narrowed(ctx context.Context, s *session, row *expr.Row, word
 	if err != nil {
 		return "", false, err
 	}
-	candidates, err := indexes.Narrow(ctx, querier(s.read), row, words, s.record.TakesWrites())
+	candidates, err := indexes.Narrow(ctx, querier(s.read), row, words, s.record.TakesWrites() && s.joined == nil)
 	return expr.All(candidates, where), candidates != expr.True, err
 }
 

@@ -3,7 +3,6 @@ package entities
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
 	"time"
 
@@ -12,6 +11,7 @@ import (
 	"cellarer/host/database"
 	"cellarer/host/expr"
 	"cellarer/host/identity"
+	"cellarer/host/model"
 	"cellarer/host/rights"
 	"cellarer/host/store"
 	"cellarer/sdk/abi"
@@ -19,11 +19,12 @@ import (
 
 // Service offers the operations on entities.
 type Service struct {
-	databases *database.Set
-	directory *identity.Directory
-	now       func() time.Time
-	getPlans  *lru.Cache[getShape, *getPlan]
-	reads     readAids
+	databases   *database.Set
+	directory   *identity.Directory
+	now         func() time.Time
+	interpreter func(*identity.Caller, *model.Design) Interpreter
+	getPlans    *lru.Cache[getShape, *getPlan]
+	reads       readAids
 }
 
 // New returns a service over a set of databases.
@@ -50,18 +51,27 @@ type session struct {
 	record   *store.Database
 	view     *rights.View
 	now      time.Time
+	service  *Service
+	// joined is the writer whose script has made the request, if any.
+	joined *writer
 }
 
 func (s *Service) session(agent Agent, record *store.Database, snapshot *database.Snapshot) *session {
 	view := snapshot.Rights.View(agent.Caller, agent.Reach)
-	return &session{expr.Schema{Model: snapshot.Model, Sight: view}, agent, snapshot, record, view, s.now()}
+	return &session{expr.Schema{Model: snapshot.Model, Sight: view}, agent, snapshot, record, view, s.now(), s, nil}
+}
+
+func (s *Service) sessionIn(held *pin, agent Agent) *session {
+	inner := s.session(agent, held.record, held.snapshot)
+	inner.joined = held.writer
+	return inner
 }
 
 // run calls work, which must reach the source through [session.read] or run
 // the snapshot's guard itself. It may be called more than once.
 func run[Result any](ctx context.Context, s *Service, agent Agent, work func(*session) (Result, error)) (result Result, err error) {
 	if held := pinOf(ctx); held != nil {
-		result, err = work(s.session(agent, held.record, held.snapshot))
+		result, err = work(s.sessionIn(held, agent))
 		return result, explain(agent, err)
 	}
 	db, record, err := s.databases.Of(ctx, agent.Caller)
@@ -78,7 +88,7 @@ func run[Result any](ctx context.Context, s *Service, agent Agent, work func(*se
 // current returns a session for work that only looks at the model.
 func (s *Service) current(ctx context.Context, agent Agent) (*session, error) {
 	if held := pinOf(ctx); held != nil {
-		return s.session(agent, held.record, held.snapshot), nil
+		return s.sessionIn(held, agent), nil
 	}
 	db, record, err := s.databases.Of(ctx, agent.Caller)
 	if err != nil {
@@ -97,7 +107,7 @@ func explain(agent Agent, err error) error {
 		return abi.Errorf(abi.CodeTimeout, "the query took too long and was stopped").WithHint("narrow the filter, or use indexed properties")
 	}
 	// The engine's words may hold data, and names beyond the tool's reach.
-	if fault, ok := errors.AsType[*store.Fault](err); ok && agent.Caller.Admin && slices.Contains(agent.Reach.Read, abi.AllTypes) {
+	if fault, ok := errors.AsType[*store.Fault](err); ok && agent.seesAll() {
 		return abi.Errorf(abi.CodeUnavailable, "the source refused the query: %s", fault.Message)
 	}
 	return err
@@ -118,6 +128,9 @@ func (s *session) from(typeName string, params map[string]any) (*expr.Row, error
 
 // read runs statements in one transaction, if the snapshot still holds.
 func (s *session) read(ctx context.Context, statements ...store.Statement) error {
+	if s.joined != nil {
+		return s.joined.readJoined(ctx, statements)
+	}
 	return s.snapshot.Source.Query(ctx, append(s.snapshot.Guard(), statements...)...)
 }
 

@@ -67,6 +67,11 @@ func (e *edit) pointsAt(r *model.Reference) (values []value.Value, needsTarget b
 	return values, moved && complete && !itself
 }
 
+// scriptPoints reports whether all that the edit gives to a reference comes from a script.
+func (e *edit) scriptPoints(r *model.Reference) bool {
+	return len(e.scripted) > 0 && !slices.ContainsFunc(e.values.without(e.scripted), func(f field) bool { return slices.Contains(r.Properties, f.property) })
+}
+
 func (w *writer) queueTargets(p *plan, e *edit) {
 	if !p.hides && !w.tracing {
 		return
@@ -77,6 +82,8 @@ func (w *writer) queueTargets(p *plan, e *edit) {
 		var values []value.Value
 		values, needed[i] = e.pointsAt(r)
 		slots = append(slots, values...)
+		// A script may point where its caller cannot see.
+		needed[i] = needed[i] && !(p.hides && e.scriptPoints(r))
 	}
 	if !slices.Contains(needed, true) {
 		return

@@ -54,7 +54,7 @@ type undoing struct {
 // Undo is undo_change. It reverses a change's steps, last first, as a new
 // change. A member may undo their own, as far as their rights let them now.
 func (s *Service) Undo(ctx context.Context, agent Agent, args *abi.Undo) (*abi.Written, error) {
-	return s.write(ctx, agent, options{dryRun: args.DryRun, undoes: args.ChangeID}, func(w *writer) error {
+	return s.write(ctx, agent, options{dryRun: args.DryRun, noScripts: isOff(args.Scripts), undoes: args.ChangeID}, func(w *writer) error {
 		serial, err := w.findChange(ctx, args.ChangeID)
 		if err != nil {
 			return err

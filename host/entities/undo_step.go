@@ -48,12 +48,15 @@ func (u *undoing) reverse(ctx context.Context, cells []value.Value) error {
 	switch st.op {
 	case abi.OpDelete:
 		put(&u.restored, name, true)
-		return u.apply(e)
+		return u.restore(ctx, e)
 	case abi.OpCreate:
 		e.action, e.values = rights.Delete, nil
-		return u.reverseCreate(st, name, e)
+		return u.reverseCreate(ctx, st, name, e)
 	}
-	e.action, e.automatic = rights.Update, automatic.properties()
+	if e.scripted, err = decodeScripted(st.t, cells[cellAutomatic]); err != nil {
+		return err
+	}
+	e.action, e.automatic = rights.Update, append(automatic.properties(), e.scripted...)
 	return u.reverseUpdate(ctx, st, name, e)
 }
 
@@ -106,11 +109,11 @@ func (u *undoing) reverseUpdate(ctx context.Context, st *step, name rowName, e *
 	if err := u.checkReferrers(e.before, e.values.properties()); err != nil {
 		return err
 	}
-	return u.apply(e)
+	return u.restore(ctx, e)
 }
 
 // reverseCreate deletes the entity alone: whatever holds on to it came later.
-func (u *undoing) reverseCreate(st *step, name rowName, e *edit) error {
+func (u *undoing) reverseCreate(ctx context.Context, st *step, name rowName, e *edit) error {
 	if err := u.unchanged(st, name, e); err != nil {
 		return err
 	}
@@ -129,7 +132,7 @@ func (u *undoing) reverseCreate(st *step, name rowName, e *edit) error {
 		return u.checkFree(st, s.holding)
 	}
 	u.queue = append(u.queue, statement)
-	return u.apply(e)
+	return u.restore(ctx, e)
 }
 
 // checkFree leaves it to the source to refuse where the referrers may be the

@@ -2,6 +2,7 @@ package entities
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -52,7 +53,7 @@ func (w *writer) update(ctx context.Context, t *model.EntityType, c choice, valu
 		return err
 	}
 	for _, f := range chosen {
-		own, err := withImages(values, f.image)
+		own, err := w.withImages(values, f.image)
 		for i := 0; err == nil && i < len(computed); i++ {
 			own, err = w.addComputed(ctx, own, computed[i], kinds[i], f.extra[i])
 		}
@@ -60,7 +61,7 @@ func (w *writer) update(ctx context.Context, t *model.EntityType, c choice, valu
 			return invalid(refused.Hint, "%s %s: %s", t.Name, f.entity, refused.Message)
 		}
 		if err == nil {
-			err = w.updateOne(ctx, f, own)
+			err = w.updateOne(ctx, &edit{action: rights.Update, t: t, before: f, values: own, computed: computed})
 		}
 		if err != nil {
 			return err
@@ -103,24 +104,33 @@ func (w *writer) addComputed(ctx context.Context, values image, p *model.Propert
 func withoutKey(t *model.EntityType, values image) image { return values.without(t.Locator) }
 
 // updateOne queues the update of an entity that is locked.
-func (w *writer) updateOne(ctx context.Context, f *found, values image) error {
-	for _, p := range f.t.Locator {
-		format := expr.FormatOf(p)
-		old, _ := f.image.get(p)
-		if v, given := values.get(p); given && !bytes.Equal(format.Append(nil, v), format.Append(nil, old)) {
-			return invalid("create a new entity, and delete this one", "`%s` is part of the key, and cannot be changed", p.Name)
-		}
-	}
-	if values = withoutKey(f.t, values); len(values) == 0 {
-		return w.record(&edit{action: rights.Update, t: f.t, before: f}, f)
-	}
-	if err := w.checkReferrers(f, values.differing(f.image)); err != nil {
+func (w *writer) updateOne(ctx context.Context, e *edit) error {
+	if err := cmp.Or(w.refresh(ctx, e), e.leaveKey()); err != nil {
 		return err
 	}
-	if err := w.apply(&edit{action: rights.Update, t: f.t, before: f, values: values}); err != nil {
+	if err := w.beforeSave(ctx, e); err != nil {
+		return err
+	}
+	if err := w.checkReferrers(e.before, e.values.differing(e.before.image)); err != nil {
+		return err
+	}
+	if err := w.save(ctx, e); err != nil {
 		return err
 	}
 	return w.pace(ctx)
+}
+
+// leaveKey takes the key out of an update's values, which may only repeat it.
+func (e *edit) leaveKey() error {
+	for _, p := range e.t.Locator {
+		format := expr.FormatOf(p)
+		old, _ := e.before.image.get(p)
+		if v, given := e.values.get(p); given && !bytes.Equal(format.Append(nil, v), format.Append(nil, old)) {
+			return invalid("create a new entity, and delete this one", "`%s` is part of the key, and cannot be changed", p.Name)
+		}
+	}
+	e.values = withoutKey(e.t, e.values)
+	return nil
 }
 
 // checkReferrers queues a refusal to change a value that other entities refer

@@ -52,13 +52,13 @@ func (w *writer) upsert(ctx context.Context, t *model.EntityType, keyNames []str
 	} else if done != nil {
 		done(matches[0])
 	}
-	if changing, err = withImages(changing, matches[0].image); err != nil {
+	if changing, err = w.withImages(changing, matches[0].image); err != nil {
 		return err
 	}
 	if w.bulk {
 		changing = slices.DeleteFunc(slices.Clone(changing), func(f field) bool { return f.respells(matches[0].image) })
 	}
-	return w.updateOne(ctx, matches[0], changing)
+	return w.updateOne(ctx, &edit{action: rights.Update, t: t, before: matches[0], values: changing})
 }
 
 // respells reports whether a file's cell is only what an export has made of the stored value.

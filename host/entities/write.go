@@ -27,14 +27,14 @@ func (s *Service) Write(ctx context.Context, agent Agent, args *abi.Write) (*abi
 		return nil, invalid("", "changes is empty")
 	case len(args.Changes) > MaxChanges:
 		return nil, abi.Errorf(abi.CodeLimit, "a call has %d changes at most", MaxChanges).WithHint("split it, or use `cellarer import`")
-	case isOff(args.Scripts) && !agent.Caller.Admin:
-		return nil, abi.Errorf(abi.CodeForbidden, "only an admin may write without scripts")
+	case inScript(ctx) && (args.DryRun || isOff(args.Atomic) || isOff(args.History) || args.IdempotencyKey != ""):
+		return nil, errOwnWay
 	}
-	opts := options{dryRun: args.DryRun, noHistory: isOff(args.History), idempotencyKey: args.IdempotencyKey, request: args}
+	opts := options{dryRun: args.DryRun, noHistory: isOff(args.History), noScripts: isOff(args.Scripts), idempotencyKey: args.IdempotencyKey, request: args}
 	upTo := func(end int) (*abi.Written, error) {
 		return s.write(ctx, agent, opts, func(w *writer) error {
 			for i := range args.Changes[:end] {
-				w.item = item{"changes[%d]", i}
+				w.item, w.disturbed = item{"changes[%d]", i}, nil
 				if err := w.change(ctx, &args.Changes[i]); err != nil {
 					return err
 				}
@@ -67,7 +67,10 @@ func (s *Service) Delete(ctx context.Context, agent Agent, args *abi.Delete) (*a
 	if len(args.IDs) > MaxChanges {
 		return nil, abi.Errorf(abi.CodeLimit, "a call has %d ids at most", MaxChanges).WithHint("split it, or delete by filter")
 	}
-	opts := options{dryRun: args.DryRun, idempotencyKey: args.IdempotencyKey, request: args}
+	if inScript(ctx) && (args.DryRun || args.IdempotencyKey != "") {
+		return nil, errOwnWay
+	}
+	opts := options{dryRun: args.DryRun, noScripts: isOff(args.Scripts), idempotencyKey: args.IdempotencyKey, request: args}
 	return s.write(ctx, agent, opts, func(w *writer) error {
 		t, err := w.writableType(args.Type)
 		if err != nil {
@@ -94,6 +97,11 @@ func (w *writer) change(ctx context.Context, c *abi.Change) error {
 	}
 	if err := checkArguments(c); err != nil {
 		return err
+	}
+	if w.outer != nil {
+		if err := w.valuesWithoutNoise(t, c.Values); err != nil {
+			return err
+		}
 	}
 	given, err := w.given(ctx, t, c.Values)
 	if err != nil {

@@ -22,42 +22,69 @@ const (
 // errDryRun rolls back a write that was only tried.
 var errDryRun = errors.New("dry run")
 
-// writer is one transaction that changes entities. It queues statements for as
-// long as nothing depends on their rows, which saves PostgreSQL's round trips.
+// writer is one call that changes entities. It queues statements for as long
+// as nothing depends on their rows, which saves PostgreSQL's round trips.
 type writer struct {
 	*session
+	*transaction
 	options
+	statements
 
-	tx      store.Tx
-	queue   []store.Statement
-	streak  streak
-	journal journal
-	result  *abi.Written
+	// outer is the writer whose script has made this call, if any.
+	outer  *writer
+	result *abi.Written
 	// item is the part of the call that is being worked on.
 	item item
-	// plans are the statements compiled so far, since items tend to be alike.
-	plans   map[planKey]*plan
-	lookups map[lookupKey]expr.Template
 	// named are the properties that the last item's values were for.
-	named     []namedProperty
-	acceptors map[*model.Property]acceptor
+	named []namedProperty
 	// temporary maps temporary ids to the entities made for them.
 	temporary map[string]*found
+	// referred is the reason to give if the source refuses a deletion for a reference.
+	referred *abi.Error
+	// suspects test again the references that had no target when they were written.
+	suspects []store.Statement
+	// disturbed are the types that scripts have written since the item's entities were chosen.
+	disturbed map[*model.EntityType]bool
+}
+
+// statements are those compiled so far under one view, since items tend to be alike.
+type statements struct {
+	plans   map[planKey]*plan
+	lookups map[lookupKey]expr.Template
+}
+
+// transaction is what a call shares with the calls that its scripts make.
+type transaction struct {
+	tx        store.Tx
+	queue     []store.Statement
+	streak    streak
+	journal   journal
+	acceptors map[*model.Property]acceptor
 	// numbered are the keys that were given values which their sequences have not passed.
 	numbered map[*model.Property]bool
 	// turns are the types on which [writer.takeTurn] has been called.
 	turns map[*model.EntityType]bool
 	// untraced says that the source has refused a reference or a row without saying which.
 	untraced bool
-	// referred is the reason to give if the source refuses a deletion for a reference.
-	referred *abi.Error
-	// suspects test again the references that had no target when they were written.
-	suspects []store.Statement
+
+	stage stage
+	// compiledFor keeps the statements of scripts' calls, by whether they are an admin's.
+	compiledFor map[bool]statements
+	// broken is the failure of a script's call, which a script cannot mend by
+	// catching it. overriding is one that is not the script's to answer for.
+	broken, overriding error
+	// checking says that scripts are only asked whether they refuse, and
+	// savedPoint that what they have written meanwhile is still to be taken back.
+	checking, savedPoint bool
 }
 
 // options are what differs between the tools that write.
 type options struct {
-	dryRun, noHistory bool
+	dryRun, noHistory, noScripts bool
+	// discarded says that a script's call, which is told nothing of it, is going to be rolled back.
+	discarded bool
+	// mayIdle leaves no change in the history if nothing was changed.
+	mayIdle bool
 	// bulk says that the work cannot be repeated.
 	bulk bool
 	// undoes is the change that is taken back. Neither that nor bulk work is held to [MaxTouched].
@@ -91,7 +118,12 @@ func (s *Service) write(ctx context.Context, agent Agent, opts options, work fun
 				WithHint("its operator can attach it with --writable, and set read_only=false")
 		case opts.noHistory && !s.Caller.Admin:
 			return nil, abi.Errorf(abi.CodeForbidden, "only an admin may write without history")
+		case opts.noScripts && !s.Caller.Admin:
+			return nil, abi.Errorf(abi.CodeForbidden, "only an admin may write without scripts")
+		case s.joined != nil:
+			return s.joined.join(ctx, s, opts, work)
 		}
+		opts.noHistory = opts.noHistory || !s.keepsHistory()
 		opts.tracing = opts.bulk && s.Model.Dialect == store.SQLite
 		w, err := s.transact(ctx, opts, work)
 		if w.untraced && !opts.bulk {
@@ -113,9 +145,11 @@ func (s *session) transact(ctx context.Context, opts options, work func(*writer)
 	if opts.bulk {
 		transact = s.snapshot.Source.WriteOnce
 	}
-	w := &writer{session: s}
+	w := &writer{session: s, transaction: &transaction{}}
 	err := transact(ctx, func(tx store.Tx) error {
-		*w = writer{session: s, options: opts, tx: tx, queue: s.snapshot.Guard(), result: &abi.Written{IDs: map[string]any{}, DryRun: opts.dryRun}}
+		shared := &transaction{tx: tx, queue: s.snapshot.Guard()}
+		defer shared.stage.close()
+		*w = writer{session: s, transaction: shared, options: opts, result: &abi.Written{IDs: map[string]any{}, DryRun: opts.dryRun}}
 		if opts.bulk && s.Model.Dialect == store.Postgres {
 			// A plan that is made while a table is small is kept while it grows.
 			w.queue = append(w.queue, store.Statement{SQL: "SET LOCAL enable_seqscan = off"})
@@ -137,20 +171,8 @@ func (w *writer) run(ctx context.Context, work func(*writer) error) error {
 	if repeated, err := w.claimReceipt(ctx); repeated || err != nil {
 		return err
 	}
-	if err := work(w); err != nil {
-		// What was queued came first, so a failure there is the one to report.
-		if earlier := w.flush(ctx); earlier != nil {
-			return earlier
-		}
-		return w.item.locate(err)
-	}
-	if err := w.flush(ctx); err != nil {
+	if err := w.perform(ctx, work); err != nil {
 		return err
-	}
-	if len(w.suspects) > 0 {
-		if err := w.flush(ctx, w.suspects...); err != nil {
-			return err
-		}
 	}
 	if w.dryRun {
 		return cmp.Or(w.tx.Verify(ctx), errDryRun)
@@ -163,6 +185,16 @@ func (w *writer) run(ctx context.Context, work func(*writer) error) error {
 	w.keepReceipt()
 	w.tx.Later(w.queue...)
 	return nil
+}
+
+// perform does a call's work, and runs all that it has queued.
+func (w *writer) perform(ctx context.Context, work func(*writer) error) error {
+	err := work(w)
+	// What was queued came first, so a failure there is the one to report.
+	if err = cmp.Or(w.flush(ctx), w.item.locate(err)); err != nil || len(w.suspects) == 0 {
+		return err
+	}
+	return w.flush(ctx, w.suspects...)
 }
 
 // flush runs the queue, and then more. What their rows queue in turn stays queued.

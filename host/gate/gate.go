@@ -66,6 +66,11 @@ func (g *Gate) Do(ctx context.Context, call *Call, name string, args []byte) ([]
 	return op.Run(ctx, call, args)
 }
 
+// Describe returns what a module is told of its caller.
+func Describe(caller *identity.Caller) abi.Caller {
+	return abi.Caller{Database: caller.Database, User: caller.User, Admin: caller.Admin, Groups: caller.Groups, Attributes: caller.Attrs}
+}
+
 // Permits reports whether the caller's scopes and role allow what the
 // capability stands for.
 func Permits(caller *identity.Caller, capability abi.Capability) bool {

@@ -181,9 +181,7 @@ func (r *Registry) run(ctx context.Context, from *source, call *gate.Call, reque
 	request.Gate = func(ctx context.Context, op string, args []byte) ([]byte, error) {
 		return r.opts.Gate.Do(ctx, call, op, args)
 	}
-	request.Caller = func() abi.Caller {
-		return abi.Caller{Database: caller.Database, User: caller.User, Admin: caller.Admin, Groups: caller.Groups, Attributes: caller.Attrs}
-	}
+	request.Caller = func() abi.Caller { return gate.Describe(caller) }
 	request.Log = func(text string) {
 		r.opts.Log.Add(pluginlog.Line{Plugin: call.Plugin, Version: from.Manifest.Version, Database: caller.Database, Tool: call.Tool, Text: text})
 	}

@@ -64,7 +64,7 @@ func (c *call) admit(ctx context.Context) error {
 		return abi.Errorf(abi.CodeLimit, "calls are nested more than %d deep", maxDepth).
 			WithHint("look for a plugin or script that sets itself off")
 	}
-	if c.depth > 0 {
+	if c.depth > 0 || c.request.Admitted {
 		return nil
 	}
 	slots := c.module.slotsOf(c.request.Database)

@@ -53,6 +53,12 @@ func WithManifest(wasm, manifest []byte) ([]byte, error) {
 	return rewrite.AppendCustomSection(bytes.Clone(wasm), rewrite.ManifestSection, manifest), nil
 }
 
+// namesInMCP gives a manifest's names for those that an author may know from MCP.
+var namesInMCP = map[string]string{
+	`"inputSchema"`: "input", `"input_schema"`: "input", `"parameters"`: "input", `"outputSchema"`: "output", `"output_schema"`: "output",
+	`"readOnly"`: "read_only", `"readOnlyHint"`: "read_only", `"mimeType"`: "mime_type", `"uriTemplate"`: "uri_template",
+}
+
 func decodeManifest(data []byte) (*abi.Manifest, error) {
 	if len(data) > maxManifestBytes {
 		return nil, fmt.Errorf("it is larger than %d KiB", maxManifestBytes>>10)
@@ -61,7 +67,11 @@ func decodeManifest(data []byte) (*abi.Manifest, error) {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&manifest); err != nil {
-		return nil, errors.New(strings.TrimPrefix(err.Error(), "json: "))
+		problem := strings.TrimPrefix(err.Error(), "json: ")
+		if quoted, unknown := strings.CutPrefix(problem, "unknown field "); unknown && namesInMCP[quoted] != "" {
+			problem += "; here it is called `" + namesInMCP[quoted] + "`"
+		}
+		return nil, errors.New(problem)
 	}
 	if !isObject(data) {
 		return nil, errors.New("it is not one JSON object in UTF-8")

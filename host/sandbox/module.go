@@ -36,6 +36,9 @@ type Request struct {
 	// Database has slots of its own, so that one whose source hangs does not
 	// hold up the plugin's calls for the others.
 	Database string
+	// Admitted lets the call begin without waiting for a slot. It is for one
+	// that holds what the running calls may be waiting for, such as a transaction.
+	Admitted bool
 	// Caller is asked only if the module wants to know.
 	Caller   func() abi.Caller
 	Settings map[string]string

@@ -52,7 +52,7 @@ func Import(ctx context.Context, service *entities.Service, agent entities.Agent
 	if err != nil {
 		return nil, err
 	}
-	args := entities.Import{Type: name, Columns: p.properties(), Key: p.key, DryRun: options.DryRun, NoHistory: options.NoHistory}
+	args := entities.Import{Type: name, Columns: p.properties(), Key: p.key, DryRun: options.DryRun, NoHistory: options.NoHistory, NoScripts: options.NoScripts}
 	result := &Imported{Type: name, Key: p.key, DryRun: options.DryRun, Notes: p.notes}
 	if existing != nil {
 		result.Type = existing.Name

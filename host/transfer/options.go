@@ -32,8 +32,8 @@ type Options struct {
 	// Null lists texts that stand for no value.
 	Null []string
 
-	NoHistory, DryRun bool
-	Progress          func(Progress)
+	NoHistory, NoScripts, DryRun bool
+	Progress                     func(Progress)
 }
 
 // Progress says how far a reading of the file, or an export, has come.

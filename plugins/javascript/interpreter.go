@@ -97,7 +97,8 @@ func (in *interpreter) host() *goja.Object {
 			data, err := base64.StdEncoding.DecodeString(text)
 			return vm.NewArrayBuffer(data), err
 		},
-		"run": in.run,
+		"run":     in.run,
+		"compile": in.compileFunction,
 	} {
 		must(host, host.Set(name, function))
 	}

@@ -15,6 +15,7 @@
  * @property {(bytes: Uint8Array) => string} encode Base64.
  * @property {(text: string) => ArrayBuffer} decode Base64.
  * @property {(name: string, source: string) => string} run Returns a syntax error, or "".
+ * @property {(source: string) => object} compile Compiles a function's body; see function.go.
  */
 
 (/** @param {Host} host */ function (host) {
@@ -23,6 +24,7 @@
   const HANDLE = { none: 0, input: 1, caller: 2, settings: 3, answers: 4 };
   const KIND = { tool: 0, resource: 1, prompt: 2 };
   const { parse, stringify } = JSON;
+  const { Promise } = globalThis;
 
   /** @type {object | undefined} */
   let about;
@@ -242,6 +244,8 @@
       warmUp();
       const script = take(HANDLE.input);
       file = script.name;
+      // The host's own plugin, which runs a database's scripts.
+      if (file === "cellarer:scripts") Object.assign(globalThis, { compileScript: host.compile });
       try {
         const syntaxError = host.run(file, script.source);
         if (syntaxError) throw syntaxError;
