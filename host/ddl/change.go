@@ -47,13 +47,14 @@ func (e *Editor) ChangeProperty(ctx context.Context, p *model.Property, to *mode
 	}
 	e.noteTextIndex(t)
 	e.moved(t, reshaped)
-	if err := e.alter(ctx, a); err != nil {
-		return err
+	if a.from.Type != to.Type {
+		err = e.forgetProperty(ctx, p)
 	}
-	if to.Type == model.CounterType {
+	if err == nil {
+		err = e.alter(ctx, a)
+	}
+	if err == nil && to.Type == model.CounterType {
 		err = e.startCounter(ctx, t, to)
-	} else if a.from.Type == model.CounterType {
-		err = e.forgetCounter(ctx, p)
 	}
 	if err != nil {
 		return err

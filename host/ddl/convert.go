@@ -34,6 +34,8 @@ type converter struct {
 	single *model.Property
 	// counter is set where plain numbers become those of a counter with a format.
 	counter *model.PropertyDesign
+	// files says that one of the two is a file, whose value means nothing without its attachment.
+	files bool
 	// exists reports whether a reference's value leads to an entity. It leaves its failure in err.
 	exists func(value.Value) bool
 	err    error
@@ -43,7 +45,7 @@ func newConverter(dialect store.Dialect, from, to *model.Property) *converter {
 	single := *to
 	single.Type.List, single.Items, single.Design = false, nil, &model.PropertyDesign{}
 	c := &converter{dialect: dialect, from: from, to: to, single: &single, exists: func(value.Value) bool { return true }}
-	if to.Design.Multilingual {
+	if c.files = from.Design.Type == model.FileType || to.Design.Type == model.FileType; to.Design.Multilingual {
 		single.Type.Kind = model.Text
 	} else if !to.Type.List {
 		c.to = &single
@@ -58,6 +60,9 @@ func newConverter(dialect store.Dialect, from, to *model.Property) *converter {
 func (c *converter) convert(stored value.Value) (value.Value, fate) {
 	if stored.IsNull() {
 		return stored, exact
+	}
+	if c.files {
+		return value.Value{}, unfit
 	}
 	if n := stored.Number(); c.counter != nil && n.Class == value.ClassInteger {
 		return c.counter.Counted(n.Int), exact

@@ -57,17 +57,17 @@ func TestANewTypeMayHaveAKeyOfItsOwn(t *testing.T) {
 func TestWhatCannotBeMade(t *testing.T) {
 	each(t, people, func(s *site) {
 		for words, args := range map[string]string{
-			"is taken":                create(item("entity_type", "_cellarer_x", "")),
-			"1 to 63 bytes":           create(item("entity_type", strings.Repeat("ž", 32), "")),
-			"cannot be in the key":    create(item("entity_type", "a", `"key": ["b"]`)),
-			"view cannot be created":  create(item("entity_type", "a", `"view": true`)),
-			"in the end, to itself":   create(item("entity_type", "a", ""), item("property", "a.id", `"type": "reference", "references": "a"`)),
-			"create[1] (property":     create(item("entity_type", "a", ""), item("property", "a.n", `"type": "integer", "default": "many"`)),
-			"Cellarer's own":          add("person._version", `"type": "text"`),
-			"has no `type`":           add("person.x", `"required": true`),
-			"3 entities would have":   add("person.x", `"type": "text", "required": true`),
-			"3 entities share values": add("person.x", `"type": "text", "unique": true, "default": "a"`),
-			"no such person":          add("person.x", `"type": "reference", "references": "person", "default": 9`),
+			"is taken":                             create(item("entity_type", "_cellarer_x", "")),
+			"1 to 63 bytes":                        create(item("entity_type", strings.Repeat("ž", 32), "")),
+			"cannot be in the key":                 create(item("entity_type", "a", `"key": ["b"]`)),
+			"view cannot be created":               create(item("entity_type", "a", `"view": true`)),
+			"in the end, to itself":                create(item("entity_type", "a", ""), item("property", "a.id", `"type": "reference", "references": "a"`)),
+			"create[1] (property":                  create(item("entity_type", "a", ""), item("property", "a.n", `"type": "integer", "default": "many"`)),
+			"Cellarer's own":                       add("person._version", `"type": "text"`),
+			"has no `type`":                        add("person.x", `"required": true`),
+			"3 entities would have":                add("person.x", `"type": "text", "required": true`),
+			"3 entities share values":              add("person.x", `"type": "text", "unique": true, "default": "a"`),
+			"no such person":                       add("person.x", `"type": "reference", "references": "person", "default": 9`),
 			"2 entities share values such as 'Bo'": create(item("index", "$i", `"entity_type": "person", "properties": ["name"], "unique": true`)),
 			"did you mean `age`":                   create(item("index", "$i", `"entity_type": "person", "properties": ["agee"]`)),
 		} {

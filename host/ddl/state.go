@@ -2,8 +2,10 @@ package ddl
 
 import (
 	"context"
+	"fmt"
 
 	"cellarer/host/database"
+	"cellarer/host/expr"
 	"cellarer/host/model"
 	"cellarer/host/rights"
 	"cellarer/host/store"
@@ -14,33 +16,39 @@ import (
 // would inherit whatever was left in them.
 
 func (e *Editor) forgetType(ctx context.Context, t *model.EntityType) error {
-	name := value.Text(t.Name)
-	statements := append(e.forgetAttachments(name), e.statement("DELETE FROM "+rights.SharesTable+" WHERE type = $1", name))
-	if err := e.tx.Query(ctx, statements...); err != nil {
-		return err
-	}
 	for _, p := range t.Properties {
 		if err := e.forgetProperty(ctx, p); err != nil {
 			return err
 		}
 	}
-	return nil
+	name := value.Text(t.Name)
+	return e.tx.Query(ctx, append(e.forgetAttachments(name), e.statement("DELETE FROM "+rights.SharesTable+" WHERE type = $1", name))...)
 }
 
-// forgetProperty leaves the history of the property's values.
+// forgetProperty deletes what a counter or a file keeps outside its column. It must come before the history is changed.
 func (e *Editor) forgetProperty(ctx context.Context, p *model.Property) error {
 	switch p.Design.Type {
 	case model.CounterType:
-		return e.forgetCounter(ctx, p)
+		return e.tx.Query(ctx, e.statement("DELETE FROM "+model.CountersTable+" WHERE property = $1", value.Text(idOf(p))))
 	case model.FileType:
-		return e.tx.Query(ctx, e.forgetAttachments(value.Text(idOf(p)))...)
+		return e.forgetFiles(ctx, p)
 	default:
 		return nil
 	}
 }
 
-func (e *Editor) forgetCounter(ctx context.Context, p *model.Property) error {
-	return e.tx.Query(ctx, e.statement("DELETE FROM "+model.CountersTable+" WHERE property = $1", value.Text(idOf(p))))
+// forgetFiles also deletes the files that only history still names.
+func (e *Editor) forgetFiles(ctx context.Context, p *model.Property) error {
+	member, file := p.Name, "(%s::json ->> $2)::json"
+	if e.tx.Dialect() == store.SQLite {
+		member, file = expr.JSONPath(p.Name), "%s ->> $2"
+	}
+	statements := e.forgetAttachments(value.Text(idOf(p)))
+	for _, image := range []string{"before", "after"} {
+		statements = append(statements, e.statement("DELETE FROM "+database.ContentsTable+" WHERE id IN (SELECT "+fmt.Sprintf(file, image)+" ->> 'id' FROM "+
+			database.HistoryTable+" WHERE type = $1 AND subject IN ('entity', 'sealed'))", value.Text(p.Owner.Name), value.Text(member)))
+	}
+	return e.tx.Query(ctx, statements...)
 }
 
 // forgetAttachments returns the statements that delete the attachments and the
