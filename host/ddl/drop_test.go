@@ -17,7 +17,7 @@ func TestANamesakeOfADroppedTypeInheritsNothing(t *testing.T) {
 	each(t, people, func(s *site) {
 		deal := create(item("entity_type", "deal", ""), item("property", "deal.number", `"type": "counter"`), item("property", "deal.scan", `"type": "file"`))
 		s.model(deal)
-		s.host.AddMember(identity.Member{Database: "db", User: "jane"})
+		s.host.AddMember(identity.Member{Database: "db", Name: "jane"})
 		s.host.Grant("db", rights.Grant{Type: "deal", To: "jane", Can: rights.Read})
 		both := s.write(`{"op": "create", "type": "deal", "values": {"scan": {"name": "a.txt", "text": "one"}}}, {"op": "update", "type": "person", "id": 1, "values": {"age": 37}}`)
 		s.write(`{"op": "update", "type": "deal", "id": 1, "values": {"scan": {"name": "b.txt", "text": "two"}}}`)
@@ -58,7 +58,7 @@ func TestANamesakeOfADroppedPropertyHasNoHistory(t *testing.T) {
 
 func TestAChangeCanBeUndoneAfterAConversionThatKeptItsValues(t *testing.T) {
 	each(t, people, func(s *site) {
-		s.host.AddMember(identity.Member{Database: "db", User: "jane"})
+		s.host.AddMember(identity.Member{Database: "db", Name: "jane"})
 		s.exec("UPDATE person SET name = '1.5' WHERE id = 1")
 		exact := s.write(`{"op": "update", "type": "person", "id": 1, "values": {"name": "2.5"}}`)
 		lossy := s.write(`{"op": "update", "type": "person", "id": 2, "values": {"name": "3"}}`)
