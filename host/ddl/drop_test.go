@@ -18,9 +18,9 @@ func TestANamesakeOfADroppedTypeInheritsNothing(t *testing.T) {
 		deal := create(item("entity_type", "deal", ""), item("property", "deal.number", `"type": "counter"`), item("property", "deal.scan", `"type": "file"`))
 		s.model(deal)
 		s.host.AddMember(identity.Member{Database: "db", Name: "jane"})
-		s.host.Grant("db", rights.Grant{Type: "deal", To: "jane", Can: rights.Read})
 		both := s.write(`{"op": "create", "type": "deal", "values": {"scan": {"name": "a.txt", "text": "one"}}}, {"op": "update", "type": "person", "id": 1, "values": {"age": 37}}`)
 		s.write(`{"op": "update", "type": "deal", "id": 1, "values": {"scan": {"name": "b.txt", "text": "two"}}}`)
+		s.host.Grant("db", rights.Grant{Type: "deal", To: "jane", Can: rights.Read})
 		s.Call("share_entity", `{"type": "deal", "id": 1, "with": "jane", "level": "viewer"}`)
 		for _, on := range []string{"deal", "deal", "person"} {
 			s.Call("write_attachment", `{"type": "`+on+`", "id": 1, "name": "n.txt", "text": "words"}`)
@@ -92,7 +92,7 @@ func TestATextIndexFollowsItsTable(t *testing.T) {
 		for _, step := range []struct{ args, words, count string }{
 			{add("person.town", `"type": "text", "default": "Brno"`), "brno", "3"},
 			{change("person.age", `"type": "text"`), "36", "1"},
-			{change("person.town", `"length": 2`), "brno", "0"},
+			{change("person.town", `"length": 2, "default": null`), "brno", "0"},
 			{change("person.name", `"default": "Cy"`), "bo", "2"},
 			{drop("property", "person.name"), "bo", "0"},
 		} {

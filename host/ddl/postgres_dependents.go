@@ -17,7 +17,7 @@ const dependentViews = `WITH RECURSIVE found (view, depth) AS (
 			WHERE d.refclassid = 'pg_class'::regclass AND d.refobjid = $1::text::regclass AND d.refobjsubid = ` + ofColumn + `
 		UNION SELECT r.ev_class, depth + 1 FROM found JOIN pg_depend d ON d.refobjid = view AND d.refclassid = 'pg_class'::regclass
 			JOIN pg_rewrite r ON r.oid = d.objid AND d.classid = 'pg_rewrite'::regclass WHERE r.ev_class <> view AND depth < 100)
-	SELECT view::regclass::text, c.relkind = 'v', view::int8 FROM found JOIN pg_class c ON c.oid = view GROUP BY view, c.relkind ORDER BY max(depth), view`
+	SELECT view::regclass::text AS name, c.relkind = 'v', view::int8 AS number FROM found JOIN pg_class c ON c.oid = view GROUP BY view, c.relkind ORDER BY max(depth), view`
 
 const grantee = `CASE x.grantee WHEN 0 THEN 'PUBLIC' ELSE x.grantee::regrole::text END`
 
