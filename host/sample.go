@@ -2,6 +2,7 @@ package host
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io/fs"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"cellarer/host/demo"
+	"cellarer/host/gate"
 	"cellarer/host/identity"
 	"cellarer/host/rights"
 	"cellarer/host/store"
@@ -63,6 +65,9 @@ func (h *Host) staffDemo(ctx context.Context) error {
 			return err
 		}
 	}
+	if err := h.furnishDemo(ctx); err != nil {
+		return err
+	}
 	editor, err := h.Databases.Editor(ctx, h.Identity, identity.Operator, demo.Database)
 	if err != nil {
 		return err
@@ -77,6 +82,37 @@ func (h *Host) staffDemo(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// furnishDemo builds the company's apps as its director's agent would: through the gate.
+func (h *Host) furnishDemo(ctx context.Context) error {
+	director, err := h.Identity.Caller(ctx, demo.Database, demo.Users()[0].Name)
+	if err != nil {
+		return err
+	}
+	caller := *director
+	caller.Client, caller.Scopes = identity.Operator.Client, identity.ScopeRead|identity.ScopeWrite
+	all := []string{abi.AllTypes}
+	call := &gate.Call{Caller: &caller, Tool: "demo", Capabilities: abi.Capabilities{abi.DataRead: all, abi.DataWrite: all, abi.ModelWrite: nil}}
+	do := func(operation string, args any) error {
+		encoded, err := json.Marshal(args)
+		if err == nil {
+			_, err = h.Gate.Do(ctx, call, operation, encoded)
+		}
+		return err
+	}
+	// A file that was detached and is attached again has its apps already.
+	if do("get_entity_type", abi.GetType{Name: "deal"}) == nil {
+		return nil
+	}
+	design, err := demo.Design()
+	if err != nil {
+		return err
+	}
+	if err := do("write_model", design); err != nil {
+		return err
+	}
+	return do("write_entities", demo.Samples(h.Now()))
 }
 
 // demoTokens passes over the users who have been removed since the first run.

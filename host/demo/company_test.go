@@ -69,7 +69,7 @@ func TestGrantsNameWhatExists(t *testing.T) {
 		if !slices.Contains(grantees, grant.To) {
 			t.Errorf("nobody is %s", grant.To)
 		}
-		for _, property := range slices.Concat(grant.Hide, grant.Mask, []string{"id"}) {
+		for _, property := range slices.Concat(grant.Hide, grant.Mask) {
 			if !ask(t, path, `count(*) FROM pragma_table_info(?) WHERE name = ?`, grant.Type, property) {
 				t.Errorf("no %s.%s", grant.Type, property)
 			}

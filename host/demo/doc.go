@@ -2,6 +2,6 @@
 // coffee wholesaler with its staff, customers, products and two years of
 // orders. Every name in it is made up.
 //
-// It writes a plain SQLite file and describes users and grants as data, so it
-// imports nothing of the host.
+// It writes a plain SQLite file, and describes as data its users, their grants
+// and the apps that an agent might have built on it. So it imports nothing of the host.
 package demo

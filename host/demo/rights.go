@@ -47,6 +47,7 @@ func Grants() []Grant {
 		{Type: "customer", To: "group:sales", Can: all, Where: "owner_id = $user.employee"},
 		{Type: "sales_order", To: "group:sales", Can: all, Where: "customer_id.owner_id = $user.employee"},
 		{Type: "order_line", To: "group:sales", Can: all, Where: "order_id.customer_id.owner_id = $user.employee"},
+		{Type: "deal", To: "group:sales", Can: all, Where: "customer.owner_id = $user.employee"},
 
 		{Type: "employee", To: "group:accounts", Can: read},
 		{Type: "product", To: "group:accounts", Can: update},

@@ -192,15 +192,15 @@ func (c *calendar) entry(row screen.Row) entry {
 
 // nearest leads from an empty month to the next that has an entry, or else to the last.
 func (c *calendar) nearest(month time.Time) (*link, error) {
-	s := c.unordered()
+	s := c.fork()
 	next := &column{key: "next", source: "min(case when " + c.date.source + " >= " + s.bind(month.Format(time.DateOnly)) + " then " + c.day.source + " end)"}
 	last := &column{key: "last", source: "max(" + c.day.source + ")"}
-	rows, _, err := s.groups(nil, []*column{next, last}, 0, 1)
+	found, err := s.total(next, last)
 	if err != nil {
 		return nil, err
 	}
 	for _, key := range []string{next.key, last.key} {
-		if day, err := time.Parse(time.DateOnly, screen.Spell(rows[0][key])); err == nil {
+		if day, err := time.Parse(time.DateOnly, screen.Spell(found[key])); err == nil {
 			return &link{Label: c.monthText(day), Address: c.at(day)}, nil
 		}
 	}

@@ -21,7 +21,7 @@ const (
 	mostSeries = 8
 )
 
-// drawChart labels by the first group. Further groups make the series, or else the measures do.
+// drawChart labels by the first group. A second group makes the series, or else the measures do.
 func drawChart(s *source, c *apps.Control) (template.HTML, error) {
 	keys, measures, err := s.groupColumns()
 	if err != nil {
@@ -45,9 +45,7 @@ func drawChart(s *source, c *apps.Control) (template.HTML, error) {
 	if cut { // so that a group that was not read is not taken for zero
 		s.Limit = new(len(rows))
 	}
-	if len(keys) == 0 {
-		s.plotMeasures(&drawn, measures, rows)
-	} else if !s.plotGroups(&drawn, keys, measures, rows, s.axis(keys[0], rows, ordered)) {
+	if !s.plotGroups(&drawn, keys, measures, rows, s.axis(keys[0], rows, ordered)) {
 		view.Notes = append(view.Notes, s.T("Only the first {0} series are shown.", mostSeries))
 	}
 	if cut {
@@ -60,15 +58,6 @@ func drawChart(s *source, c *apps.Control) (template.HTML, error) {
 		return "", err
 	}
 	return s.HTML(Bundle, "plot.html", view)
-}
-
-func (s *source) plotMeasures(drawn *chart.Chart, measures []*column, rows []screen.Row) {
-	drawn.Series = make([]chart.Series, 1)
-	for _, row := range rows {
-		for _, m := range measures {
-			drawn.Labels, drawn.Series[0].Values = append(drawn.Labels, m.label), append(drawn.Series[0].Values, s.point(m, row[m.key]))
-		}
-	}
 }
 
 // axis returns a key's values in the order of the rows. Periods that run forward

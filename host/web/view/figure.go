@@ -1,45 +1,35 @@
 package view
 
 import (
+	"cmp"
 	"html/template"
 
 	"cellarer/host/apps"
+	"cellarer/host/web/screen"
 )
 
-// figure is one number, or the measures of the first group.
+// figure is measures of all the entities together.
 type figure struct {
-	// Group names the first group, if there are groups.
-	Group  string
 	Values []pair
 	// Labelled says that the control's heading is enough to tell what its one value is.
 	Labelled bool
 }
 
 func drawFigure(s *source, c *apps.Control) (template.HTML, error) {
-	keys, measures, err := s.groupColumns()
+	_, measures, err := s.groupColumns()
 	if err != nil {
 		return "", err
 	}
-	if !s.Aggregates() {
-		s = s.unordered()
-	}
-	rows, _, err := s.groups(keys, measures, 0, 1)
+	total, err := s.total(measures...)
 	if err != nil {
 		return "", err
 	}
-	if err := s.learn(rows, append(keys, measures...)...); err != nil {
+	if err := s.learn([]screen.Row{total}, measures...); err != nil {
 		return "", err
 	}
 	f := figure{Labelled: c.Label != "" && len(measures) == 1}
 	for _, m := range measures {
-		text := "–"
-		if len(rows) > 0 && rows[0][m.key] != nil {
-			text = s.text(m, rows[0][m.key])
-		}
-		f.Values = append(f.Values, pair{m.label, text})
-	}
-	if len(rows) > 0 {
-		f.Group = s.headings(keys, rows[0])
+		f.Values = append(f.Values, pair{m.label, cmp.Or(s.text(m, total[m.key]), "–")})
 	}
 	return s.HTML(Bundle, "figure.html", f)
 }

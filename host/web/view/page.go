@@ -181,7 +181,7 @@ func (p *viewPage) draw(c *apps.Control) (template.HTML, error) {
 	case model.BoardControl:
 		return drawBoard(s, c, own)
 	}
-	t := &table{source: s, state: own, label: cmp.Or(c.Label, s.entityType.Label), exports: p.exports(c)}
+	t := &table{source: s, state: own, label: cmp.Or(c.Label, s.entityType.Label), adds: !s.Aggregates(), exports: p.exports(c)}
 	return t.draw()
 }
 

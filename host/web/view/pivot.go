@@ -7,7 +7,6 @@ import (
 	"cellarer/host/apps"
 	"cellarer/host/expr"
 	"cellarer/host/web/screen"
-	"cellarer/sdk/abi"
 )
 
 const (
@@ -50,9 +49,6 @@ func drawPivot(s *source, c *apps.Control, own state, exports []link) (template.
 	if err != nil {
 		return "", err
 	}
-	if len(keys) != 2 {
-		return "", abi.Errorf(abi.CodeInvalid, "%s", s.T("A pivot needs two groups: one for its rows, and one for its columns."))
-	}
 	p := &pivot{source: s, down: keys[0], across: keys[1], measures: measures}
 	skip, size := own.number("skip", 0, farthestSkip), s.limit(usualPivotRows, largestPage)
 	moreRows, moreColumns, err := p.read(skip, size)
@@ -80,8 +76,7 @@ func (p *pivot) read(skip, size int) (moreRows, moreColumns bool, err error) {
 	if p.columns, moreColumns, err = p.along(p.across).groups([]*column{p.across}, p.measures, 0, mostPivotColumns); err != nil {
 		return false, false, err
 	}
-	grand, _, err := p.unordered().groups(nil, p.measures, 0, 1)
-	if err != nil {
+	if p.grand, err = p.total(p.measures...); err != nil {
 		return false, false, err
 	}
 	within := p.fork()
@@ -95,7 +90,7 @@ func (p *pivot) read(skip, size int) (moreRows, moreColumns bool, err error) {
 	if err != nil {
 		return false, false, err
 	}
-	p.grand, p.cells = grand[0], make(map[[2]string]screen.Row, len(cells))
+	p.cells = make(map[[2]string]screen.Row, len(cells))
 	for _, cell := range cells {
 		p.cells[p.place(cell, cell)] = cell
 	}
@@ -103,7 +98,7 @@ func (p *pivot) read(skip, size int) (moreRows, moreColumns bool, err error) {
 		err = p.learn(p.columns, p.across)
 	}
 	if err == nil {
-		err = p.learn(slices.Concat(cells, p.rows, p.columns, grand), p.measures...)
+		err = p.learn(slices.Concat(cells, p.rows, p.columns, []screen.Row{p.grand}), p.measures...)
 	}
 	return moreRows, moreColumns, err
 }

@@ -117,6 +117,15 @@ func (s *source) groups(keys, measures []*column, skip, limit int) (rows []scree
 	return rows, more, nil
 }
 
+// total works measures out for all the entities together.
+func (s *source) total(measures ...*column) (screen.Row, error) {
+	rows, _, err := s.unordered().groups(nil, measures, 0, 1)
+	if err != nil {
+		return nil, err
+	}
+	return rows[0], nil
+}
+
 // unordered returns the source without what only its own groups can be chosen and sorted by.
 func (s *source) unordered() *source {
 	forked := s.fork()

@@ -27,7 +27,9 @@ type table struct {
 	// link holds the values that all of its entities share, and that a new one gets.
 	link map[string]any
 	// whole says that it is all that its page shows.
-	whole   bool
+	whole bool
+	// adds says that it offers to add an entity.
+	adds    bool
 	exports []link
 
 	// all are the columns on offer. Of an aggregate, the first keys of them are its groups.

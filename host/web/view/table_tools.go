@@ -51,7 +51,7 @@ func (t *table) tools() (*tools, error) {
 			bar.Columns = append(bar.Columns, option{c.name, c.label, slices.Contains(t.shown, c)})
 		}
 	}
-	if t.entityType.CanCreate && (t.whole || t.link != nil) {
+	if t.entityType.CanCreate && t.adds {
 		bar.New = t.NewPath(t.entityType.Name, t.link)
 	}
 	if t.whole && mayImport(t.entityType) {

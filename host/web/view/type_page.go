@@ -17,7 +17,7 @@ func typeTable(v *screen.Visit) (*table, error) {
 		return nil, err
 	}
 	own := stateOf(v, v.TypePath(t.Name))
-	return &table{source: newSource(v, t, model.Selection{}), state: own, label: t.Label, whole: true, exports: exportLinks(own)}, nil
+	return &table{source: newSource(v, t, model.Selection{}), state: own, label: t.Label, whole: true, adds: true, exports: exportLinks(own)}, nil
 }
 
 func (s *server) showType(v *screen.Visit) error {
@@ -53,7 +53,7 @@ func Grid(v *screen.Visit, c *apps.Control, link map[string]any) (template.HTML,
 		return "", err
 	}
 	p := &viewPage{Visit: v, state: stateOf(v, v.URL.EscapedPath())}
-	grid := &table{source: newSource(v, t, c.Selection), state: p.state.of(c.Name), label: cmp.Or(c.Label, t.Label), link: link}
+	grid := &table{source: newSource(v, t, c.Selection), state: p.state.of(c.Name), label: cmp.Or(c.Label, t.Label), link: link, adds: !c.ReadOnly}
 	if grid.params, err = p.parameters(c); err != nil {
 		return "", err
 	}
