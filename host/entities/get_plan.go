@@ -67,7 +67,7 @@ func (s *Service) planGet(session *session, args *abi.Get) (*getPlan, []value.Va
 	if err := row.Query.Err(); err != nil {
 		return nil, nil, err
 	}
-	if keepable && !session.view.ReadsClock() {
+	if keepable && !row.Query.ReadsClock() {
 		s.getPlans.Add(shape, plan)
 	}
 	return plan, slots, nil

@@ -103,7 +103,7 @@ func (q *Query) asText(t Term) Term {
 	case t.constant && t.isNumber():
 		return q.text(value.TrimNumeral(t.literal.String()))
 	case t.Type.List:
-		sql = "array_to_string(" + sql + ", ', ')"
+		sql = q.listAsText(t)
 	case t.is(model.Boolean):
 		sql = "CASE " + sql + " WHEN " + True + " THEN 'true' WHEN " + False + " THEN 'false' END"
 	case t.isTime():

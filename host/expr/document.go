@@ -1,6 +1,9 @@
 package expr
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // asJSONB casts PostgreSQL's json, which may hold what jsonb refuses: U+0000,
 // half a surrogate pair, a vast number. Such a document is null.
@@ -11,6 +14,7 @@ func asJSONB(document string) string {
 
 // member reads into a JSON value, and gives what it finds as text.
 func (q *Query) member(document Term, keys []string) Term {
+	document.sql = cmp.Or(document.texts, document.sql)
 	if q.postgres {
 		sql := document.sql
 		for _, key := range keys {
@@ -18,9 +22,15 @@ func (q *Query) member(document Term, keys []string) Term {
 		}
 		return Term{Type: textType, sql: "(" + sql + " #>> '{}')"}
 	}
-	d, p := "CASE WHEN json_valid("+document.sql+") THEN "+document.sql+" END", q.Text(JSONPath(keys...))
+	d, p := validJSON(document.sql), q.Text(JSONPath(keys...))
 	return Term{Type: textType, sql: "CASE json_type(" + d + ", " + p + ") WHEN 'text' THEN " + d + " ->> " + p + " WHEN 'null' THEN NULL ELSE " + d + " -> " + p + " END"}
 }
+
+// validJSON keeps SQLite's JSON functions from failing on what is no JSON.
+func validJSON(sql string) string { return "CASE WHEN json_valid(" + sql + ") THEN " + sql + " END" }
+
+// Member returns SQL for a member of a JSON value, as text.
+func (q *Query) Member(document Term, key string) string { return q.member(document, []string{key}).sql }
 
 // JSONPath returns the path by which SQLite finds a member of a JSON document.
 func JSONPath(keys ...string) string {

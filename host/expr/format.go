@@ -12,7 +12,6 @@ import (
 
 	"cellarer/host/model"
 	"cellarer/host/richtext"
-	"cellarer/host/store"
 	"cellarer/host/value"
 )
 
@@ -25,11 +24,13 @@ type Format struct {
 	identifies bool
 	// sizeOnly says that the cell of a binary value is its size.
 	sizeOnly bool
+	// neverNull says that null stands for the empty list.
+	neverNull bool
 }
 
 // FormatOf returns the format of a property's stored values.
 func FormatOf(p *model.Property) Format {
-	return Format{Type: p.Type, identifies: p.Identifies()}
+	return Format{Type: p.Type, identifies: p.Identifies(), neverNull: p.Type.List && p.Design.List}
 }
 
 // AppendString appends text as a JSON string.
@@ -38,10 +39,12 @@ func AppendString(text []byte, s string) []byte { return json.AppendEscape(text,
 // Append appends a cell.
 func (f Format) Append(text []byte, v value.Value) []byte {
 	switch kind := f.Type.Kind; {
+	case v.IsNull() && f.neverNull:
+		return append(text, "[]"...)
 	case v.IsNull():
 		return append(text, "null"...)
 	case f.Type.List:
-		return f.appendList(text, v.Text)
+		return f.appendList(text, v)
 	case kind.IsNumber():
 		return f.appendNumber(text, v)
 	case kind == model.Boolean:
@@ -136,13 +139,12 @@ func (f Format) appendReal(text []byte, x float64) []byte {
 	return strconv.AppendFloat(text, x+0, 'f', -1, 64) // adding zero turns -0 into 0
 }
 
-// appendList reads an array as PostgreSQL spells it.
-func (f Format) appendList(text []byte, list string) []byte {
-	items, sizes, ok := store.ParseList(list)
+func (f Format) appendList(text []byte, list value.Value) []byte {
+	items, sizes, ok := ParseList(list)
 	if !ok {
-		return AppendString(text, list)
+		return f.appendAsStored(text, list)
 	}
-	f.Type.List = false
+	f.Type.List, f.neverNull = false, false
 	return f.appendItems(text, items, sizes)
 }
 

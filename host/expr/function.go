@@ -28,10 +28,10 @@ func periodFunction(name string, period value.Period) function {
 // functions are all that there are, beside the aggregates.
 var functions = map[string]function{
 	"today": {"today()", 0, 0, func(q *Query, _ []Term) Term {
-		return q.constant(dateType, value.Integer(value.StartOfDay(q.context.Now.UnixMicro())))
+		return q.constant(dateType, value.Integer(value.StartOfDay(q.now())))
 	}},
 	"now": {"now()", 0, 0, func(q *Query, _ []Term) Term {
-		return q.constant(dateTimeType, value.Integer(q.context.Now.UnixMicro()))
+		return q.constant(dateTimeType, value.Integer(q.now()))
 	}},
 	"year":     periodFunction("year", value.Year),
 	"quarter":  periodFunction("quarter", value.Quarter),
@@ -41,7 +41,8 @@ var functions = map[string]function{
 	"date":     conversion("date(value)", (*Query).day),
 	"datetime": conversion("datetime(value)", (*Query).dateTime),
 	"number":   conversion("number(value)", func(q *Query, t Term) Term { return q.as(t, model.Decimal) }),
-	"text":     unary("text(value)", func(q *Query, t Term) Term { return q.as(t, model.Text) }),
+	"text":     {"text(value) or text(multilingual, language)", 1, 2, (*Query).spelled},
+	"label":    {}, // it takes a path, and not its value
 	"lower":    unary("lower(text)", func(q *Query, t Term) Term { return q.changeCase("lower", t) }),
 	"upper":    unary("upper(text)", func(q *Query, t Term) Term { return q.changeCase("upper", t) }),
 	"trim": unary("trim(text)", func(q *Query, t Term) Term {
@@ -59,6 +60,9 @@ func (s scope) call(n *node) Term {
 	if isAggregate(n.text) {
 		return s.aggregate(n)
 	}
+	if n.text == "label" {
+		return s.label(n)
+	}
 	f := functions[n.text]
 	if len(n.args) < f.least || len(n.args) > f.most || n.marked {
 		return s.row.Query.invalid("write it as "+f.usage, "wrong arguments for `%s`", n.text)
@@ -75,7 +79,7 @@ func (q *Query) changeCase(name string, t Term) Term {
 func (q *Query) length(t Term) Term {
 	switch {
 	case t.Type.List:
-		return Term{Type: integerType, sql: "cardinality(" + t.sql + ")"}
+		return q.listLength(t)
 	case !t.is(model.Binary):
 		t = q.as(t, model.Text)
 	}
@@ -84,11 +88,10 @@ func (q *Query) length(t Term) Term {
 
 // contains looks for a part of a text or an item of a list, ignoring case.
 func (q *Query) contains(args []Term) Term {
-	whole, part := args[0], q.changeCase("lower", args[1]).sql
-	if whole.Type.List {
-		item := q.changeCase("lower", Term{Type: textType, sql: "item"}).sql
-		return boolean("EXISTS (SELECT FROM unnest(" + whole.sql + "::text[]) item WHERE " + item + " = " + part + ")")
+	if args[0].Type.List {
+		return boolean(q.listContains(args[0], args[1]))
 	}
+	whole, part := args[0], q.changeCase("lower", args[1]).sql
 	return boolean(q.Pick("(instr(", "(strpos(") + q.changeCase("lower", whole).sql + ", " + part + ") > 0)")
 }
 

@@ -59,8 +59,11 @@ func (r *Row) HasValue(p *model.Property, v value.Value) string {
 	} else if v.Class == value.ClassBlob {
 		text = hex.EncodeToString([]byte(v.Text))
 	}
-	if p.Type.List {
+	switch {
+	case p.Type.List:
 		return r.Query.invalid("", "`%s` is a list, and cannot be matched on", p.Name).sql
+	case p.Design.Multilingual || p.Design.Type == model.FileType:
+		return r.Query.invalid("match on a property with one plain value", "`%s` is a file or multilingual, and cannot be matched on", p.Name).sql
 	}
 	return r.Query.keyEquals(r.Term(p), text)
 }
@@ -104,15 +107,6 @@ func (q *Query) keyEquals(key Term, text string) string {
 		return False
 	}
 	return "(" + key.asStored() + " = " + q.Text(text) + ")"
-}
-
-// Caption returns the text that names the entity to people, of 200 characters at most.
-func (r *Row) Caption() Term {
-	var parts []string
-	for _, p := range r.Type.Caption(r.Shows) {
-		parts = append(parts, "coalesce("+r.Query.asText(r.Term(p)).sql+", '')")
-	}
-	return Term{Type: textType, sql: "substr(trim(" + join(parts, " || ' ' || ", "''") + "), 1, 200)"}
 }
 
 func (q *Query) spellID(id any) string {

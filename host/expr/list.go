@@ -49,6 +49,10 @@ func (q *Query) oneOf(subject Term, items []Term, filtering bool) string {
 		if q.err != nil {
 			return False
 		}
+		if item.isDesignedList() {
+			conditions = append(conditions, q.charge(boolean(q.hasItem(item, subject))).sql)
+			continue
+		}
 		if !item.constant || item.isNull() || len(items) == 1 {
 			conditions = append(conditions, q.charge(boolean(q.equal(subject, item, filtering))).sql)
 			continue

@@ -31,7 +31,7 @@ func (q *Query) Output(name string, t Term) Output {
 	}
 	switch {
 	case t.Type.List:
-		sql += "::text[]"
+		sql += q.Pick("", "::text[]")
 	case t.is(model.Binary) && !format.identifies && !q.context.Whole:
 		format.sizeOnly = true
 		sql = q.Pick("CASE typeof("+sql+") WHEN 'blob' THEN length("+sql+") ELSE cl_text("+sql+") END", "octet_length("+sql+")")
@@ -47,8 +47,13 @@ func (q *Query) Output(name string, t Term) Output {
 func (r *Row) Show(name string, p *model.Property) Output {
 	access := r.Sight.Property(p)
 	output := Output{Name: name, Columns: []string{"NULL"}}
-	if access.Shown {
-		output = r.Query.Output(name, r.Term(p))
+	switch q := r.Query; {
+	case !access.Shown || p.Broken != "":
+	case p.Design.Multilingual:
+		output = Output{Name: name, Term: r.Term(p), Columns: []string{r.Stored(p)}, format: FormatOf(p)}
+	default:
+		products := q.products // a formula's are bounded, and nothing here multiplies its result
+		output, q.products = q.Output(name, r.Term(p)), products
 	}
 	if access.Masked {
 		shown := False
@@ -84,7 +89,7 @@ func (o *Output) Plain(cells []value.Value) (any, []value.Value) {
 	cell, kind := cells[0], o.format.Type.Kind
 	text, rest := o.Append(nil, cells)
 	switch {
-	case string(text) == "null" && cell.IsNull():
+	case (string(text) == "null" || string(text) == "[]") && cell.IsNull():
 		return nil, rest
 	case cell.Class == value.ClassBlob && text[0] == '{':
 		return base64.StdEncoding.EncodeToString([]byte(cell.Text)), rest

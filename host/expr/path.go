@@ -11,7 +11,7 @@ import (
 const IDName = "_id"
 
 // resolve follows a path to its last row and property. The property is nil for
-// `_id`. keys is what remains of a path that goes into a JSON property.
+// `_id` and `_label`. keys is what remains of a path that goes into a JSON property.
 func (r *Row) resolve(n *node) (row *Row, p *model.Property, keys []string, err *abi.Error) {
 	row, path := r.start(n.path)
 	row.reads++
@@ -20,7 +20,7 @@ func (r *Row) resolve(n *node) (row *Row, p *model.Property, keys []string, err 
 	}
 	for {
 		if p, err = row.Property(row.Type, path[0]); err != nil {
-			if len(path) == 1 && strings.EqualFold(path[0], IDName) {
+			if len(path) == 1 && (strings.EqualFold(path[0], IDName) || strings.EqualFold(path[0], LabelName)) {
 				return row, nil, nil, nil
 			}
 			return nil, nil, nil, row.explainMissing(err, n, path)
@@ -29,6 +29,9 @@ func (r *Row) resolve(n *node) (row *Row, p *model.Property, keys []string, err 
 		switch {
 		case len(path) == 0 || p.Type.Kind == model.JSON && !p.Type.List:
 			return row, p, path, nil
+		case row.FollowsItems(p):
+			return nil, nil, nil, abi.Errorf(abi.CodeInvalid, "`%s` on %s is a list of references, so nothing can follow its dot", p.Name, row.Type.Name).
+				WithHint("write exists(%[1]s where …), (sum(…) from %[1]s) or label(%[1]s)", Spell(p.Name))
 		case !row.Follows(p.Reference):
 			return nil, nil, nil, abi.Errorf(abi.CodeInvalid, "`%s` on %s is not a reference, so nothing can follow its dot", p.Name, row.Type.Name).
 				WithHint("get_entity_type shows which properties are references")
@@ -74,6 +77,8 @@ func (r *Row) path(n *node) Term {
 	switch {
 	case err != nil:
 		return r.Query.Fail(err)
+	case p == nil && strings.EqualFold(n.path[len(n.path)-1], LabelName):
+		return row.Label()
 	case p == nil:
 		return row.ID()
 	case len(keys) > 0:

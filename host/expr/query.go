@@ -54,6 +54,14 @@ type Query struct {
 	current *Expression
 	at      int
 	err     *abi.Error
+
+	// language is the one in which labels and multilingual texts are wanted, if not the default.
+	language   string
+	readsClock bool
+	formulas   map[*model.Property]*Expression
+	// checker is set while a formula is checked, and formulaDepth is then the nesting of those that it uses.
+	checker      *checker
+	formulaDepth int
 }
 
 // NewQuery starts a query on a model.
@@ -113,6 +121,14 @@ func (q *Query) within(e *Expression, compile func() Term) Term {
 	defer func() { q.current, q.at = outer, at }()
 	q.current, q.at = e, 0
 	return compile()
+}
+
+// ReadsClock reports whether what has been compiled depends on the time, and so must not be used again.
+func (q *Query) ReadsClock() bool { return q.readsClock }
+
+func (q *Query) now() int64 {
+	q.readsClock = true
+	return q.context.Now.UnixMicro()
 }
 
 // Postgres reports whether the query is for PostgreSQL.

@@ -108,6 +108,7 @@ func link(reference *model.Reference, from, target *Row) string {
 
 // Stored returns a property as the source holds it, or null where it is not shown.
 func (r *Row) Stored(p *model.Property) string {
+	r.use(p)
 	column := r.Alias + "." + p.Column
 	switch access := r.Sight.Property(p); {
 	case !access.Shown:
@@ -124,6 +125,10 @@ func (r *Row) Term(p *model.Property) Term {
 	if !access.Shown {
 		return r.Query.Fail(abi.Errorf(abi.CodeForbidden, "`%s` on %s is masked", p.Name, r.Type.Name).
 			WithHint("a masked property can be listed in props, but not filtered, sorted, grouped or computed on"))
+	}
+	if p.IsFormula() {
+		r.use(p)
+		return r.formula(p, access.ShownIf)
 	}
 	return r.Query.property(p, r.Stored(p), access.ShownIf == nil)
 }
@@ -145,11 +150,11 @@ func (r *Row) Rule(e *Expression) (string, *abi.Error) {
 	if q.err != nil {
 		return False, nil //nolint:nilerr // the query's error is not this rule's, and the query keeps it
 	}
-	params, products, work := q.context.Params, q.products, q.work
-	q.context.Params, q.products, q.work = nil, 0, 0
+	params, products, work, language := q.context.Params, q.products, q.work, q.language
+	q.context.Params, q.products, q.work, q.language = nil, 0, 0, ""
 	condition := r.Filter(e)
 	err := q.err
-	q.context.Params, q.products, q.work = params, products, work
+	q.context.Params, q.products, q.work, q.language = params, products, work, language
 	if err == nil {
 		return condition, nil
 	}

@@ -80,7 +80,7 @@ func (s Schema) Shows(p *model.Property) bool { return s.Sight.Property(p).Shown
 
 // Properties returns the properties of a type that exist for the caller.
 func (s Schema) Properties(t *model.EntityType) []*model.Property {
-	return slices.DeleteFunc(slices.Clone(t.Properties), func(p *model.Property) bool { return !s.Has(p) })
+	return slices.DeleteFunc(slices.Clone(t.AllProperties()), func(p *model.Property) bool { return !s.Has(p) })
 }
 
 // Property finds a property. One that is hidden is answered as one that does not exist.

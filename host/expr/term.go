@@ -28,6 +28,8 @@ type Term struct {
 	bucket *bucket
 	// coarsens is set for the day or the period of a time: it is that time.
 	coarsens *Term
+	// texts is set for a multilingual text: it is the object of all its languages.
+	texts string
 	// products counts the multiplications and divisions in it.
 	products int
 }
@@ -96,6 +98,9 @@ func (q *Query) property(p *model.Property, stored string, bare bool) Term {
 		t.sql = q.atScale(stored, p.Type.Scale)
 	case sqliteReaders[kind] != "":
 		t.sql = sqliteReaders[kind] + "(" + stored + ")"
+	}
+	if p.Design.Multilingual {
+		return q.inLanguage(t.sql, q.language)
 	}
 	return t
 }

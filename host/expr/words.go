@@ -17,7 +17,7 @@ const (
 // Searchable returns the properties of a type that a text search looks in.
 func (s Schema) Searchable(t *model.EntityType) (properties []*model.Property) {
 	for _, p := range t.Properties {
-		if kind := p.Type.Kind; (kind == model.Text || kind == model.Any) && s.Shows(p) {
+		if p.IsText() && s.Shows(p) {
 			properties = append(properties, p)
 		}
 	}
@@ -27,9 +27,28 @@ func (s Schema) Searchable(t *model.EntityType) (properties []*model.Property) {
 // SearchTexts returns the SQL of the texts that a search looks in, one for each searchable property.
 func (r *Row) SearchTexts() (texts []string) {
 	for _, p := range r.Searchable(r.Type) {
-		texts = append(texts, r.Query.Pick(r.Stored(p), r.Query.asText(r.Term(p)).sql))
+		texts = append(texts, r.searchText(p))
 	}
 	return texts
+}
+
+// searchText has every item of a list and every language of a text, and no tags of a rich one.
+func (r *Row) searchText(p *model.Property) (sql string) {
+	q := r.Query
+	switch {
+	case q.postgres && p.Design.Multilingual: // no escape in JSON stands for a letter
+		sql = "regexp_replace(jsonb_path_query_array(" + r.Term(p).texts + `, '$.*')::text, '\\(u....|.)', ' ', 'g')`
+	case q.postgres:
+		sql = q.asText(r.Term(p)).sql
+	case p.Design.Multilingual || p.Type.List:
+		sql = "(SELECT group_concat(value, ' ') FROM json_each(" + validJSON(r.Stored(p)) + "))"
+	default:
+		sql = r.Stored(p)
+	}
+	if p.Design.Type == model.RichTextType {
+		return q.Pick("cl_without_tags("+sql+")", "regexp_replace("+sql+", '"+value.TagPattern+"', ' ', 'g')")
+	}
+	return sql
 }
 
 // Matches returns the condition that each word of query begins a word in one

@@ -35,9 +35,9 @@ type EntityType struct {
 	// Table is the name as SQL spells it.
 	Table string
 	View  bool
-	// Design is never nil. Title is its title, unless that is a misfit.
+	// Design is never nil. Title is its title as a formula, if it has one.
 	Design *TypeDesign
-	Title  string
+	Title  *Property
 	// Properties are those that have a column. Formulas have none.
 	Properties, Formulas []*Property
 	// Key is empty if the source has no key that may be shown. An entity is

@@ -54,7 +54,7 @@ func (t *EntityType) Caption(shown func(*Property) bool) []*Property {
 	var texts []*Property
 	byName := map[string]*Property{}
 	for _, p := range t.Properties {
-		if shown(p) && (p.Type.Kind == Text || p.Type.Kind == Any) && !p.Type.List && p.Choices == nil {
+		if shown(p) && p.IsText() && !p.Type.List && p.Choices == nil && p.Design.Type != RichTextType {
 			texts = append(texts, p)
 			byName[p.squeezed] = p
 		}

@@ -27,7 +27,7 @@ type Misfit struct {
 func (m *Model) overlay() {
 	for _, d := range m.Design.Types {
 		if t := m.exactType(d.Name); t != nil {
-			t.Design, t.Title = d, d.Title
+			t.adopt(d)
 		} else {
 			m.Misfits = append(m.Misfits, Misfit{"entity_type", d.Name, "its table is gone"})
 		}
@@ -40,6 +40,12 @@ func (m *Model) overlay() {
 	for _, t := range m.Types {
 		t.listed = slices.Concat(t.Properties, t.Formulas)
 		slices.SortStableFunc(t.listed, func(a, b *Property) int { return cmp.Compare(a.Design.Position, b.Design.Position) })
+	}
+}
+
+func (t *EntityType) adopt(d *TypeDesign) {
+	if t.Design = d; d.Title != "" {
+		t.Title = &Property{Name: "_label", Owner: t, Computed: true, Design: &PropertyDesign{Type: FormulaType, Formula: d.Title}}
 	}
 }
 
@@ -88,6 +94,9 @@ func (m *Model) fit(p *Property, d *PropertyDesign) (problem string) {
 		p.Design = d
 		return ""
 	}
+	if d.Type == FileType && m.Type(d.ID(), nil) != nil { // its attachments are kept under that name
+		return fmt.Sprintf("a file property cannot share the name `%s` with an entity type", d.ID())
+	}
 	var target *EntityType
 	var key *Property
 	if d.Type == ReferenceType {
@@ -98,7 +107,9 @@ func (m *Model) fit(p *Property, d *PropertyDesign) (problem string) {
 		if target = m.exactType(d.References); target == nil || len(target.Key) != 1 {
 			return fmt.Sprintf("`%s` is gone, or has no key of one property", d.References)
 		}
-		key = target.Key[0]
+		if key = target.Key[0]; d.List && key.Type.Kind != Integer && key.Type.Kind != Text && key.Type.Kind != UUID {
+			return fmt.Sprintf("a list can refer only to a type whose key is an integer, a text or a UUID, and that of `%s` is none", target.Name)
+		}
 	}
 	wanted := d.Column(m.Dialect, key)
 	packed := d.List && m.Dialect == store.SQLite

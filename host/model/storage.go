@@ -79,5 +79,10 @@ func (p *Property) PropertyType() PropertyType {
 	return PropertyType(p.Type.Kind.String())
 }
 
+// IsText reports whether the property's values, or its items, may be words.
+func (p *Property) IsText() bool {
+	return p.Type.Kind == Text || p.Type.Kind == Any || p.Design.Multilingual
+}
+
 // IsFormula reports whether the property is worked out when it is read.
 func (p *Property) IsFormula() bool { return p.Design.Type == FormulaType }

@@ -56,3 +56,6 @@ func (v *View) Lapsed(t *model.EntityType) (lapsed []Grant) {
 	}
 	return lapsed
 }
+
+// HasShares reports whether any entity of a type is shared with anyone.
+func (r *Rights) HasShares(t *model.EntityType) bool { return len(r.shares[t]) > 0 }
