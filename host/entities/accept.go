@@ -39,6 +39,8 @@ func (a acceptor) accept(given any) (value.Value, *abi.Error) {
 		return value.Value{}, nil
 	case a.Type.List:
 		return a.list(given)
+	case a.Design.Multilingual:
+		return a.texts(given)
 	case a.Type.Kind == model.JSON:
 		return a.document(given)
 	}
@@ -157,33 +159,11 @@ func (a acceptor) document(given any) (value.Value, *abi.Error) {
 	return a.text(string(appendValue(nil, given)))
 }
 
-func (a acceptor) list(given any) (value.Value, *abi.Error) {
-	items, ok := given.([]any)
-	if text, isText := given.(string); isText {
-		decoder := json.NewDecoder(strings.NewReader(text))
-		decoder.UseNumber()
-		ok = json.Valid([]byte(text)) && decoder.Decode(&items) == nil
-	}
-	if !ok {
-		return a.refuse("", "takes a list")
-	}
-	single := *a.Property
-	single.Type.List = false
-	values := make([]value.Value, len(items))
-	for i, item := range items {
-		var err *abi.Error
-		if values[i], err = (acceptor{Property: &single, dialect: a.dialect}).accept(item); err != nil {
-			return value.Value{}, err
-		}
-	}
-	list, err := store.SpellList(values)
-	if err != nil {
-		return a.refuse("", "cannot hold this list")
-	}
-	return list, nil
-}
-
 // Accept turns a value, as write_entities takes it, into what a property stores.
 func Accept(p *model.Property, dialect store.Dialect, given any) (value.Value, *abi.Error) {
-	return acceptor{Property: p, dialect: dialect}.accept(given)
+	v, refused := acceptor{Property: p, dialect: dialect}.accept(given)
+	if refused != nil || v.IsNull() || !p.Design.Multilingual {
+		return v, refused
+	}
+	return withLanguages(field{p, v}, value.Value{})
 }

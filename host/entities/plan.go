@@ -1,6 +1,7 @@
 package entities
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -53,6 +54,8 @@ func (w *writer) plan(e *edit) (*plan, error) {
 	checked := append(e.values.without(e.automatic).properties(), e.defaults...)
 	if e.restoring && e.action == rights.Create {
 		checked = nil
+	} else if e.action == rights.Create { // nobody sets a counter, so nobody needs the right to
+		checked = slices.DeleteFunc(checked, func(p *model.Property) bool { return p.Design.Type == model.CounterType })
 	}
 	guard, err := w.guard(e.action, e.t, checked)
 	if err != nil {

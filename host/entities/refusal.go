@@ -85,7 +85,7 @@ func (s *session) refusal(t *model.EntityType, err error) error {
 		return err
 	}
 	detail := ""
-	if s.Caller.Admin || t != nil && len(s.Properties(t)) == len(t.Properties) {
+	if s.Caller.Admin || t != nil && len(s.Properties(t)) == len(t.AllProperties()) {
 		detail = ": " + cmp.Or(fault.Constraint, fault.Message)
 	}
 	if t != nil && fault.Cause != store.CauseReference && !strings.HasSuffix(t.Table, store.Quote(fault.Table)) && s.Model.Type(fault.Table, nil) != nil {

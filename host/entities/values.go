@@ -24,6 +24,9 @@ func (w *writer) settable(t *model.EntityType, name string) (*model.Property, er
 			return nil, missing
 		}
 	}
+	if p.IsFormula() {
+		return nil, invalid("leave it out, and set what it is worked out from", "`%s` is a formula, and cannot be set", p.Name)
+	}
 	if p.Computed {
 		return nil, invalid("leave it out", "`%s` is computed, and cannot be set", p.Name)
 	}
@@ -85,7 +88,13 @@ func (w *writer) accept(ctx context.Context, p *model.Property, given any) (valu
 			return v, err
 		}
 	}
+	if p.Design.Type == model.FileType && given != nil {
+		return w.acceptFile(p, given)
+	}
 	a, err := w.acceptor(ctx, p)
+	if err == nil && p.Items != nil {
+		given, err = w.realItems(ctx, p, given)
+	}
 	if err != nil {
 		return value.Value{}, err
 	}
@@ -99,7 +108,7 @@ func (w *writer) accept(ctx context.Context, p *model.Property, given any) (valu
 // acceptor looks, once, at how a SQLite column spells its times, UUIDs or truth values.
 func (w *writer) acceptor(ctx context.Context, p *model.Property) (acceptor, error) {
 	a := acceptor{Property: p, dialect: w.Model.Dialect}
-	if a.dialect == store.Postgres || !p.Type.Kind.IsTime() && p.Type.Kind != model.UUID && p.Type.Kind != model.Boolean {
+	if a.dialect == store.Postgres || p.Type.List || !p.Type.Kind.IsTime() && p.Type.Kind != model.UUID && p.Type.Kind != model.Boolean {
 		return a, nil
 	}
 	if known, ok := w.acceptors[p]; ok {
@@ -113,25 +122,39 @@ func (w *writer) acceptor(ctx context.Context, p *model.Property) (acceptor, err
 	return a, err
 }
 
-// withImages puts the images of the stored texts in place of the placeholders
-// in new ones. Emptying a text drops its images.
+// withImages completes new values from the stored ones: with the images that
+// their placeholders stand for, the languages that they leave out, and the file that an id names.
 func withImages(values, stored image) (image, error) {
 	restored := slices.Clip(values)
 	for i, f := range values {
-		if f.value.Class != value.ClassText || f.value.Text == "" {
+		if f.value.Class != value.ClassText || f.value.Text == "" { // emptying a text drops its images
 			continue
 		}
 		old, _ := stored.get(f.property)
-		text, err := richtext.Restore(f.value.Text, old.Text)
+		whole, err := f.over(old)
 		if err != nil {
-			return nil, invalid(err.Hint, "`%s`: %s", f.property.Name, err.Message)
+			return nil, err
 		}
-		if text != f.value.Text {
+		if whole != f.value {
 			restored = slices.Clone(restored)
-			restored[i].value = value.Text(text)
+			restored[i].value = whole
 		}
 	}
 	return restored, nil
+}
+
+func (f field) over(old value.Value) (value.Value, *abi.Error) {
+	switch {
+	case f.property.Design.Multilingual:
+		return withLanguages(f, old)
+	case f.property.Design.Type == model.FileType:
+		return keptFile(f, old)
+	}
+	text, err := richtext.Restore(f.value.Text, old.Text)
+	if err != nil {
+		return f.value, invalid(err.Hint, "`%s`: %s", f.property.Name, err.Message)
+	}
+	return value.Text(text), nil
 }
 
 // withID adds the key that a create gives as its id.

@@ -59,6 +59,8 @@ type EntityType struct {
 	// TextIndex is the source's name for the text index that Cellarer has on the table, if it has one.
 	TextIndex string
 
+	// Files are the file properties.
+	Files []*Property
 	// ListReferrers are the lists of references that lead to this type.
 	ListReferrers []*Property
 
@@ -196,7 +198,7 @@ func (p *Property) Assigned() bool {
 
 // Needed reports whether a new entity must be given the property.
 func (p *Property) Needed() bool {
-	return (p.Required || slices.Contains(p.Owner.Key, p)) && !p.HasDefault && !p.Computed && !p.Assigned()
+	return (p.Required || slices.Contains(p.Owner.Key, p)) && !p.HasDefault && !p.Computed && !p.Assigned() && p.Design.Type != CounterType
 }
 
 // Identifies reports whether the property is part of a key or of a declared reference.

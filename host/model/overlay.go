@@ -120,6 +120,8 @@ func (m *Model) fit(p *Property, d *PropertyDesign) (problem string) {
 		p.Type, p.Length = wanted.Type, wanted.Length
 	}
 	switch p.adopt(d); {
+	case d.Type == FileType:
+		p.Owner.Files = append(p.Owner.Files, p)
 	case target != nil && d.List:
 		p.Items, target.ListReferrers = target, append(target.ListReferrers, p)
 	case target != nil: // the source does not know of it

@@ -1,0 +1,121 @@
+package entities
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"cellarer/host/database"
+	"cellarer/host/model"
+	"cellarer/host/value"
+	"cellarer/sdk/abi"
+)
+
+// A file property holds a [file], and so has the rights, the history and the
+// undo of any value. The file's attachment is kept in step with that, under
+// the property's id as its type, where the entity's own attachments do not list it.
+
+// file is the value of a file property. One that a caller gives with only an id stands for the stored one.
+type file struct {
+	ID       string `json:"id,omitempty"`
+	Name     string `json:"name,omitempty"`
+	Size     *int   `json:"size,omitempty"`
+	MIMEType string `json:"mime_type,omitempty"`
+}
+
+// wholeFile is a file as it is written and exported.
+type wholeFile struct {
+	file
+
+	Content *string `json:"content_base64,omitempty"`
+	Text    *string `json:"text,omitempty"`
+}
+
+type upload struct {
+	file
+
+	content string
+}
+
+const fileCure = `give {"name": "a.pdf", "content_base64": "…"}, with "text" in place of the content if it is text`
+
+func fileIn(v value.Value) (f file) {
+	_ = json.Unmarshal([]byte(v.Text), &f) // what another program has put there names no attachment
+	return f
+}
+
+func (w *writer) acceptFile(p *model.Property, given any) (value.Value, error) {
+	var f wholeFile
+	decoder := json.NewDecoder(bytes.NewReader(appendValue(nil, given)))
+	decoder.DisallowUnknownFields()
+	if decoder.Decode(&f) != nil || f.ID == "" && f.Content == nil && f.Text == nil {
+		return value.Value{}, invalid(fileCure, "`%s` takes a file", p.Name)
+	}
+	if f.Content == nil && f.Text == nil {
+		return value.Text(string(appendValue(nil, file{ID: f.ID}))), nil
+	}
+	content, mimeType, err := attachmentContent(&abi.WriteAttachment{Name: f.Name, Content: f.Content, Text: f.Text, MIMEType: f.MIMEType})
+	if err != nil {
+		return value.Value{}, err
+	}
+	stored := file{uuid.Must(uuid.NewV7()).String(), f.Name, new(len(content)), mimeType}
+	put(&w.uploads, stored.ID, upload{stored, content})
+	return value.Text(string(appendValue(nil, stored))), nil
+}
+
+// keptFile returns the stored file in place of one that was given by its id.
+func keptFile(f field, old value.Value) (value.Value, *abi.Error) {
+	switch given := fileIn(f.value); {
+	case given.Name != "":
+		return f.value, nil
+	case given.ID == fileIn(old).ID:
+		return old, nil
+	}
+	return value.Value{}, foreignFile(f.property)
+}
+
+func foreignFile(p *model.Property) *abi.Error {
+	return invalid(fileCure, "`%s` was given a file that is not its own; a file belongs to one entity", p.Name)
+}
+
+var (
+	insertFile = state("INSERT INTO " + database.AttachmentsTable + " (id, type, entity, name, mime_type, size, at, actor) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)")
+	deleteFile = state("DELETE FROM " + database.AttachmentsTable + " WHERE type = $1 AND entity = $2")
+)
+
+// keepFile queues what keeps the attachment of a file property in step with an edit.
+func (w *writer) keepFile(p *model.Property, before, after *found) error {
+	old, now := before.file(p), after.file(p)
+	if old.ID == now.ID {
+		return nil
+	}
+	property, entity := value.Text(p.Design.ID()), value.Text(cmp.Or(after, before).entity)
+	w.queue = append(w.queue, w.statement(deleteFile, property, entity))
+	if old.ID != "" && (w.noHistory || slices.Contains(w.snapshot.Policy.WithoutHistory, p.Owner.Name)) { // no undo can bring it back
+		w.queue = append(w.queue, w.statement(deleteContent, value.Text(old.ID)))
+	}
+	given, isNew := w.uploads[now.ID]
+	switch {
+	case now.ID == "":
+		return nil
+	case isNew:
+		delete(w.uploads, now.ID)
+		w.queue = append(w.queue, w.statement(insertContent, value.Text(now.ID), value.Blob(given.content)))
+	case w.undoes == "" || now.Size == nil:
+		return foreignFile(p)
+	}
+	w.queue = append(w.queue, w.statement(insertFile, value.Text(now.ID), property, entity, value.Text(now.Name), value.Text(now.MIMEType),
+		value.Integer(int64(*now.Size)), value.Integer(w.now.UnixMicro()), value.Text(w.Caller.User)))
+	return nil
+}
+
+func (f *found) file(p *model.Property) file {
+	if f == nil {
+		return file{}
+	}
+	v, _ := f.image.get(p)
+	return fileIn(v)
+}
