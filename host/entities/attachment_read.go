@@ -18,7 +18,7 @@ import (
 
 var findAttachment = state("SELECT type, entity FROM " + database.AttachmentsTable + " WHERE id = $1")
 
-// ReadAttachment is read_attachment. It needs the right to read the entity.
+// ReadAttachment is read_attachment. It needs the right to read the entity and, for a file property, that too.
 func (s *Service) ReadAttachment(ctx context.Context, agent Agent, args *abi.ReadAttachment) (*abi.AttachmentContent, error) {
 	missing := abi.Errorf(abi.CodeNotFound, "no attachment with the id `%.60s`", args.ID).WithHint("get_entity lists an entity's attachments; it may not be visible to you")
 	return run(ctx, s, agent, func(s *session) (result *abi.AttachmentContent, err error) {
@@ -26,10 +26,12 @@ func (s *Service) ReadAttachment(ctx context.Context, agent Agent, args *abi.Rea
 			return nil, missing
 		}
 		var t *model.EntityType
+		var holder *model.Property
 		var entity string
 		find := s.statement(findAttachment, value.Text(args.ID))
 		find.Row = func(cells []value.Value) error {
-			t, entity = s.Model.Type(cells[0].Text, s.view.Sees), cells[1].Text
+			t, holder = s.attachedTo(cells[0].Text)
+			entity = cells[1].Text
 			return nil
 		}
 		if err := s.read(ctx, find); err != nil || t == nil {
@@ -37,10 +39,18 @@ func (s *Service) ReadAttachment(ctx context.Context, agent Agent, args *abi.Rea
 		}
 		row := s.query(nil).From(s.view, t)
 		where := expr.All(row.HasID(entity), row.Readable())
+		if holder != nil { // it is null where the caller does not see it
+			where = expr.All(where, row.Query.Member(row.Term(holder), "id")+" = "+row.Query.Text(args.ID))
+		}
 		fetch := row.Query.Statement("SELECT " + attachmentColumns + ", c.content FROM " + database.AttachmentsTable + " a JOIN " + database.ContentsTable + " c ON c.id = a.id WHERE a.id = " + row.Query.Text(args.ID) +
 			" AND EXISTS (SELECT 1" + fromWhere(row, where) + ")")
 		fetch.Row = func(cells []value.Value) error {
-			result = contentOf(attachmentOf(cells), cells[len(cells)-1].Text, args.Offset)
+			content := cells[len(cells)-1].Text
+			if agent.Form != "" { // a page's download has no limit to fit
+				result = &abi.AttachmentContent{Attachment: attachmentOf(cells), Content: []byte(content)}
+			} else {
+				result = contentOf(attachmentOf(cells), content, args.Offset)
+			}
 			return nil
 		}
 		if err := s.read(ctx, fetch); err != nil || result == nil {
@@ -48,6 +58,21 @@ func (s *Service) ReadAttachment(ctx context.Context, agent Agent, args *abi.Rea
 		}
 		return result, nil
 	})
+}
+
+// attachedTo finds what an attachment's type names: an entity type that the caller sees, or a file property that they do.
+func (s *session) attachedTo(name string) (*model.EntityType, *model.Property) {
+	if t := s.Model.Type(name, nil); t != nil {
+		return s.Model.Type(name, s.view.Sees), nil
+	}
+	for _, t := range s.Model.Types {
+		for _, p := range t.Files {
+			if p.Design.ID() == name && s.view.Sees(t) && s.Shows(p) {
+				return t, p
+			}
+		}
+	}
+	return nil, nil
 }
 
 // contentOf gives text in parts that fit a result, and anything else whole.

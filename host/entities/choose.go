@@ -62,7 +62,7 @@ func (w *writer) chooseByID(ctx context.Context, t *model.EntityType, c choice, 
 		columns := extra(row)
 		own := len(columns)
 		if c.ifMatch != "" {
-			columns = append(columns, project(row, nil).columns()...)
+			columns = append(columns, versioned(row)...)
 		}
 		matches, err := w.find(ctx, row, action, row.HasID(id), guard, 2, columns...)
 		switch {

@@ -45,10 +45,14 @@ func (s *Service) Export(ctx context.Context, agent Agent, args *abi.Search, beg
 			return begin(s.exported(t, outputs, len(args.Props) == 0))
 		}
 		values := make([]any, len(outputs))
-		statement := row.Query.Statement("SELECT " + strings.Join(outputs.columns(), ", ") + fromWhere(row, where) + order.Clause())
+		contents, files := s.fileContents(row.Query, outputs)
+		statement := row.Query.Statement("SELECT " + strings.Join(append(outputs.columns(), contents...), ", ") + fromWhere(row, where) + order.Clause())
 		statement.Row = func(cells []value.Value) error {
 			for i := range outputs {
 				values[i], cells = outputs[i].Plain(cells)
+			}
+			for i, at := range files {
+				values[at] = withContent(values[at], cells[i])
 			}
 			if err := start(); err != nil {
 				return err

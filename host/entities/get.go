@@ -29,7 +29,7 @@ func (s *Service) Get(ctx context.Context, agent Agent, args *abi.Get) (json.Raw
 		if g.cells == nil {
 			return nil, notFound(plan.t, args.ID)
 		}
-		if g.stateful && g.cells[g.shown+len(g.captions)].Int == 1 {
+		if g.stateful && g.afterLabel()[len(g.captions)].Int == 1 {
 			if err := session.read(ctx, g.listAttachments(slots)); err != nil {
 				return nil, err
 			}
@@ -71,10 +71,20 @@ func (g *getter) listAttachments(slots []value.Value) store.Statement {
 	return statement
 }
 
+func (g *getter) afterLabel() []value.Value {
+	if g.labelled {
+		return g.cells[g.shown+1:]
+	}
+	return g.cells[g.shown:]
+}
+
 func (g *getter) result() []byte {
-	labels, rest := g.labels(g.cells[g.shown:])
+	labels, rest := g.labels(g.afterLabel())
 	text := append(make([]byte, 0, 768), `{"entity":{`...)
 	text, cut := g.outputs.appendWithin(text, g.cells[:g.shown], listRoom-len(labels)-len(g.attachments))
+	if g.labelled {
+		text = expr.AppendString(append(text, `,"_label":`...), richtext.Describe(g.cells[g.shown].Text))
+	}
 	if g.stateful {
 		whole := rest[2:]
 		if len(whole) == 0 {
@@ -90,14 +100,18 @@ func (g *getter) result() []byte {
 }
 
 func (g *getter) labels(cells []value.Value) (text []byte, rest []value.Value) {
-	for i, name := range g.captions {
-		if cells[i].Text == "" {
+	for i, c := range g.captions {
+		if cells[i].Text == "" || c.list && (cells[i].Text == "[]" || len(text)+len(cells[i].Text) > listRoom/2) {
 			continue
 		}
 		if text != nil {
 			text = append(text, ',')
 		}
-		text = expr.AppendString(append(expr.AppendString(text, name), ':'), richtext.Describe(cells[i].Text))
+		format := expr.Format{Type: model.Type{Kind: model.Text}}
+		if c.list {
+			format.Type.Kind = model.JSON
+		}
+		text = format.Append(append(expr.AppendString(text, c.name), ':'), cells[i])
 	}
 	return text, cells[len(g.captions):]
 }

@@ -17,17 +17,25 @@ import (
 const keptPlans = 2048
 
 // getPlan is how to read one entity. Its statement's columns are the outputs,
-// the captions and, for an entity that can be written, whether it has
+// the label, the captions and, for an entity that can be written, whether it has
 // attachments, its sharing, and what its version is made of.
 type getPlan struct {
 	t       *model.EntityType
 	outputs projection
 	// shown is how many columns the outputs have.
 	shown int
-	// captions name the references whose labels are selected.
-	captions         []string
+	// labelled says that the entity's own label follows them.
+	labelled bool
+	// captions are the references whose labels are selected.
+	captions         []caption
 	stateful         bool
 	entity, attached expr.Template
+}
+
+type caption struct {
+	name string
+	// list says that the label is a JSON array, for a list of references.
+	list bool
 }
 
 // getShape is all that a plan depends on. A change of the grants, the shares or
@@ -78,6 +86,9 @@ func (s *session) compileGet(row *expr.Row, where string, props []string) *getPl
 	p := &getPlan{t: t, outputs: project(row, props), stateful: s.record.Writable && len(t.Locator) > 0}
 	columns := p.outputs.columns()
 	p.shown = len(columns)
+	if p.labelled = p.outputs.index(expr.LabelName) < 0; p.labelled {
+		columns = append(columns, row.Label().SQL())
+	}
 	var attached string
 	if p.stateful {
 		attached = " FROM " + database.AttachmentsTable + " a WHERE a.type = " + q.Text(t.Name) + " AND a.entity = "
@@ -89,8 +100,8 @@ func (s *session) compileGet(row *expr.Row, where string, props []string) *getPl
 		if s.snapshot.Rights.HasShares(t) {
 			sharing = sharingColumn(row)
 		}
-		if columns = append(columns, hasAttachments, sharing); len(props) > 0 {
-			columns = append(columns, project(row, nil).columns()...)
+		if columns = append(columns, hasAttachments, sharing); len(props)+len(t.Formulas) > 0 {
+			columns = append(columns, versioned(row)...)
 		}
 	}
 	p.entity = q.Template("SELECT " + strings.Join(columns, ", ") + fromWhere(row, where) + " LIMIT 1")
@@ -101,13 +112,18 @@ func (s *session) compileGet(row *expr.Row, where string, props []string) *getPl
 func (p *getPlan) captionColumns(row *expr.Row) (columns []string) {
 	for _, output := range p.outputs[1:] {
 		property := output.Term.Property()
-		if property == nil || property.Owner != row.Type || !strings.EqualFold(property.Name, output.Name) || !row.Follows(property.Reference) {
+		if property == nil || property.Owner != row.Type || !strings.EqualFold(property.Name, output.Name) || len(p.captions) == expr.MaxJoins/2 {
 			continue
 		}
-		if len(property.Reference.To.Caption(row.Shows)) > 0 && len(p.captions) < expr.MaxJoins/2 {
+		switch {
+		case row.FollowsItems(property) && row.HasCaption(property.Items):
+			columns = append(columns, row.ItemLabels(property))
+		case row.Follows(property.Reference) && row.HasCaption(property.Reference.To):
 			columns = append(columns, row.Follow(property.Reference).Caption().SQL())
-			p.captions = append(p.captions, output.Name)
+		default:
+			continue
 		}
+		p.captions = append(p.captions, caption{output.Name, property.Type.List})
 	}
 	return columns
 }

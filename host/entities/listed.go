@@ -104,8 +104,13 @@ func (w *writer) itemsTest(added listing) (store.Statement, error) {
 	q, p := w.query(nil), added.property
 	target := q.From(w.view, p.Items)
 	where := expr.All(target.AmongItems(p, added.keys.bind(q, w.Model.Dialect)), target.Readable())
-	test, met := q.Statement("SELECT 1"+fromWhere(target, where)+q.Pick("", " FOR KEY SHARE OF "+target.Alias)), 0
-	test.Row = func([]value.Value) error { met++; return nil }
+	test, met := q.Statement("SELECT "+target.IDText()+fromWhere(target, where)+q.Pick("", " FOR KEY SHARE OF "+target.Alias)), 0
+	test.Row = func(cells []value.Value) error {
+		if _, exact := added.keys[cells[0].Text]; exact { // a key's collation may match more
+			met++
+		}
+		return nil
+	}
 	test.Then = func(err error) error {
 		if err == nil && met < len(added.keys) {
 			return w.noItem(added)

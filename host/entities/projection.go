@@ -33,7 +33,7 @@ func project(row *expr.Row, props []string) projection {
 			}
 			continue
 		}
-		for _, property := range row.Type.Properties {
+		for _, property := range row.Type.AllProperties() {
 			if !row.Has(property) || len(props) > 1 && p.index(property.Name) >= 0 {
 				continue
 			}
@@ -45,6 +45,17 @@ func project(row *expr.Row, props []string) projection {
 		}
 	}
 	return p
+}
+
+// versioned shows what an entity's version is made of. Formulas are left out, as they change with the clock and with other entities.
+func versioned(row *expr.Row) []string {
+	columns := row.Query.Output(expr.IDName, row.ID()).Columns
+	for _, p := range row.Type.AllProperties() {
+		if row.Has(p) && !p.IsFormula() && (p.Name != expr.IDName || !slices.Equal(row.Type.Key, []*model.Property{p})) {
+			columns = append(columns, row.Show(p.Name, p).Columns...)
+		}
+	}
+	return columns
 }
 
 func bounded(q *expr.Query, place string, items []string) []string {

@@ -20,18 +20,21 @@ const (
 	schemaPageRoom = 24_000
 	// mostChoices is how many of an enum's values a summary shows.
 	mostChoices = 12
+	// briefDescription is the size of a description in a list of types.
+	briefDescription = 300
 )
 
 type typeSummary struct {
-	Name        string `json:"name"`
-	Label       string `json:"label"`
-	Description string `json:"description,omitempty"`
+	Name string `json:"name"`
+	Wording
+
 	View        bool   `json:"view,omitempty"`
 	Properties  string `json:"properties,omitempty"`
 }
 
-func summaryOf(t *model.EntityType) typeSummary {
-	return typeSummary{Name: t.Name, Label: model.Humanize(t.Name), Description: shorten(t.Description, 300), View: t.View}
+// summaryOf cuts descriptions to room bytes.
+func summaryOf(t *model.EntityType, room int) typeSummary {
+	return typeSummary{Name: t.Name, Wording: wordingOf(t.Name, t.Description, &t.Design.Element, room), View: t.View}
 }
 
 func shorten(text string, longest int) string {
@@ -51,8 +54,8 @@ func (s *Service) ListTypes(ctx context.Context, agent Agent, args *abi.ListType
 	skip := min(max(args.Skip, 0), len(types))
 	summaries, size := make([]typeSummary, len(types)-skip), 0
 	for i, t := range types[skip:] {
-		if summaries[i] = summaryOf(t); size <= overviewRoom {
-			summaries[i].Properties = session.outline(t)
+		if summaries[i] = summaryOf(t, briefDescription); size <= overviewRoom {
+			summaries[i].Properties = session.outline(t, false)
 			size += len(summaries[i].Properties) + 3*len(t.Name)
 		}
 	}
@@ -76,18 +79,21 @@ func (s *Service) ListTypes(ctx context.Context, agent Agent, args *abi.ListType
 	return list.end("there are more types; repeat the call with skip set to next_skip, or with a query"), nil
 }
 
-// mentions reports whether each word begins a word in a type's name or a property's.
+// mentions reports whether each word begins a word in the name, a label or a description of a type or of a property.
 func (s *session) mentions(t *model.EntityType, words []string) bool {
 	if len(words) == 0 {
 		return true
 	}
 	names := t.Name + " " + strings.Join(model.Names(s.Properties(t)), " ")
-	names += " " + strings.Join(model.NameWords(names), " ") + " " + t.Description
+	names += " " + strings.Join(model.NameWords(names), " ") + " " + t.Description + " " + allWords(&t.Design.Element)
+	for _, p := range s.Properties(t) {
+		names += " " + allWords(&p.Design.Element)
+	}
 	return !slices.ContainsFunc(words, func(word string) bool { return !value.HasWord(names, word) })
 }
 
-// outline describes a type's properties in one line.
-func (s *session) outline(t *model.EntityType) string {
+// outline describes a type's properties in one line, and if worded is set with what the design calls them.
+func (s *session) outline(t *model.EntityType, worded bool) string {
 	var parts []string
 	for _, p := range s.Properties(t) {
 		d := s.describe(p)
@@ -96,16 +102,28 @@ func (s *session) outline(t *model.EntityType) string {
 		case d.References != "":
 			kind = "→ " + expr.Spell(d.References)
 		case len(d.Choices) > 0 && len(d.Choices) <= mostChoices:
-			kind = "(" + strings.Join(d.Choices, "|") + ")"
+			choices := slices.Clone(d.Choices)
+			for i := 0; worded && i < len(p.Design.Choices); i++ {
+				choices[i] += inAllLanguages(p.Design.Choices[i].Label)
+			}
+			kind = "(" + strings.Join(choices, "|") + ")"
+		case d.Result != "":
+			kind = d.Result + " " + kind
 		}
 		part := expr.Spell(d.Name) + " " + kind
 		for _, note := range []struct {
 			applies bool
 			text    string
-		}{{d.List, " list"}, {d.Key, " key"}, {d.Masked, " masked"}} {
+		}{{d.List, " list"}, {d.Multilingual, " multilingual"}, {d.Key, " key"}, {d.Masked, " masked"}} {
 			if note.applies {
 				part += note.text
 			}
+		}
+		if worded {
+			part += inAllLanguages(p.Design.Label)
+		}
+		if description := p.Design.Description.In(model.DefaultLanguage, ""); worded && description != "" {
+			part += " (" + shorten(description, briefDescription) + ")"
 		}
 		parts = append(parts, part)
 	}
@@ -144,12 +162,12 @@ func (s *Service) Schema(ctx context.Context, agent Agent, args *abi.GetSchema) 
 }
 
 func (s *session) schemaLine(t *model.EntityType) string {
-	line := "- **" + expr.Spell(t.Name) + "**"
+	line := "- **" + expr.Spell(t.Name) + "**" + inAllLanguages(t.Design.Label)
 	if t.View {
 		line += " (view)"
 	}
-	if t.Description != "" {
-		line += " — " + summaryOf(t).Description
+	if description := summaryOf(t, briefDescription).Description; description != "" {
+		line += " — " + description
 	}
-	return strings.Join(strings.Fields(line+": "+s.outline(t)), " ") + "\n"
+	return strings.Join(strings.Fields(line+": "+s.outline(t, true)), " ") + "\n"
 }

@@ -68,10 +68,16 @@ func (p *Property) adopt(d *PropertyDesign) {
 
 // PropertyType returns the type that the design gives the property, or else the one that its column suggests.
 func (p *Property) PropertyType() PropertyType {
-	switch {
-	case p.Reference != nil && (p.Design.Type == "" || !p.Reference.Inferred):
+	if p.Design.Type == ReferenceType || p.Reference != nil && (p.Design.Type == "" || !p.Reference.Inferred) {
 		return ReferenceType
-	case p.Design.Type != "":
+	}
+	return p.PlainType()
+}
+
+// PlainType is [Property.PropertyType] for one who may not know that the property is a reference.
+func (p *Property) PlainType() PropertyType {
+	switch {
+	case p.Design.Type != "" && p.Design.Type != ReferenceType:
 		return p.Design.Type
 	case p.Choices != nil:
 		return ChoiceType

@@ -24,6 +24,10 @@ type column struct {
 	// kind is Any until the option, the property or the cells have settled it.
 	kind  model.Kind
 	scale int
+	// design is that of an existing property.
+	design *model.PropertyDesign
+	// chosen remembers what the cells of a choice have meant.
+	chosen map[string]string
 	// isNew says that the property is made for this column.
 	isNew bool
 	mark  spelling.Mark

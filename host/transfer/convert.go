@@ -3,6 +3,7 @@ package transfer
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"cellarer/host/model"
@@ -22,6 +23,14 @@ func (c *column) convert(seen sighting) (any, error) {
 		return nil, nil
 	case seen.cell.Kind == sheet.Broken:
 		return nil, c.brokenFault(seen)
+	case c.design != nil && (c.design.Multilingual || c.design.Type == model.FileType):
+		var object map[string]any
+		if json.Unmarshal([]byte(text), &object) != nil || object == nil {
+			return seen.cell.Text, nil
+		}
+		return object, nil
+	case c.design != nil && c.design.Choices != nil && !c.design.List:
+		return c.choice(seen.cell.Text), nil
 	case c.kind.IsNumber():
 		if n, ok := parseNumber(seen.cell.Kind, text, c.mark); ok {
 			return json.Number(n.String()), nil
@@ -39,6 +48,24 @@ func (c *column) convert(seen sighting) (any, error) {
 	default:
 		return seen.cell.Text, nil
 	}
+}
+
+// choice returns the value of the choice that a cell names by a label, and otherwise the cell.
+func (c *column) choice(text string) string {
+	if chosen, known := c.chosen[text]; known {
+		return chosen
+	}
+	chosen, choices := text, c.design.Choices
+	if !slices.ContainsFunc(choices, func(choice model.Choice) bool { return choice.Value == text }) {
+		if i := findLabelled(text, len(choices), func(i int) model.Label { return choices[i].Label }); i >= 0 {
+			chosen = choices[i].Value
+		}
+	}
+	if c.chosen == nil {
+		c.chosen = map[string]string{}
+	}
+	c.chosen[text] = chosen // one that is no choice ends the import, so these are few
+	return chosen
 }
 
 func (c *column) convertDate(seen sighting, text string) (any, error) {

@@ -37,7 +37,7 @@ type Property struct {
 
 // Import writes a file's rows as entities, all or none, under the agent's rights.
 func Import(ctx context.Context, service *entities.Service, agent entities.Agent, path string, options Options) (*Imported, error) {
-	options.File.LikelySheet = options.Type
+	options.File.LikelySheet, options.keepsCounters = options.Type, agent.Caller.Admin
 	file, err := sheet.Open(path, options.File)
 	if err != nil {
 		return nil, err

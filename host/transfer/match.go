@@ -15,10 +15,9 @@ func (t *table) match(existing *model.EntityType) error {
 	if len(t.options.ColumnTypes) > 0 {
 		return abi.Errorf(abi.CodeInvalid, "%s exists, and its properties have their types", existing.Name).WithHint("leave out --column-type, or name a new --type")
 	}
-	names := model.Names(existing.Properties)
 	var matched []*column
 	for _, c := range t.columns {
-		i := findName(c.property, names)
+		i := findProperty(c.property, existing.Properties)
 		switch {
 		case i < 0 && t.headers[c.index] == "":
 			// A margin, unless the survey finds something in it.
@@ -28,9 +27,12 @@ func (t *table) match(existing *model.EntityType) error {
 		case existing.Properties[i].Computed:
 			t.note("`%s` is left out, as the database computes it", c.header)
 			continue
+		case existing.Properties[i].Design.Type == model.CounterType && !t.options.keepsCounters && findName(existing.Properties[i].Name, t.options.Key) < 0:
+			t.note("`%s` is left out, as it is a counter and only an admin may bring its numbers", c.header)
+			continue
 		default:
 			p := existing.Properties[i]
-			if c.property, c.kind = p.Name, p.Type.Kind; p.Type.List {
+			if c.property, c.kind, c.design = p.Name, p.Type.Kind, p.Design; p.Type.List {
 				c.kind = model.JSON
 			}
 		}
@@ -38,6 +40,32 @@ func (t *table) match(existing *model.EntityType) error {
 	}
 	t.columns = matched
 	return nil
+}
+
+// findProperty returns the place of the property that a header means, by its
+// name or else by a label in any language; or -1.
+func findProperty(header string, properties []*model.Property) int {
+	if i := findName(header, model.Names(properties)); i >= 0 {
+		return i
+	}
+	return findLabelled(header, len(properties), func(i int) model.Label { return properties[i].Design.Label })
+}
+
+// findLabelled returns the place of the only one of n things that has text as a label, or -1.
+func findLabelled(text string, n int, labelOf func(i int) model.Label) int {
+	found := -1
+	for i := range n {
+		for _, label := range labelOf(i) {
+			if found == i || findName(text, []string{label}) < 0 {
+				continue
+			}
+			if found >= 0 {
+				return -1
+			}
+			found = i
+		}
+	}
+	return found
 }
 
 // checkMatched refuses a nameless column that turned out to hold something.
