@@ -28,8 +28,8 @@ type typeSummary struct {
 	Name string `json:"name"`
 	Wording
 
-	View        bool   `json:"view,omitempty"`
-	Properties  string `json:"properties,omitempty"`
+	View       bool   `json:"view,omitempty"`
+	Properties string `json:"properties,omitempty"`
 }
 
 // summaryOf cuts descriptions to room bytes.

@@ -30,7 +30,9 @@ func (q *Query) member(document Term, keys []string) Term {
 func validJSON(sql string) string { return "CASE WHEN json_valid(" + sql + ") THEN " + sql + " END" }
 
 // Member returns SQL for a member of a JSON value, as text.
-func (q *Query) Member(document Term, key string) string { return q.member(document, []string{key}).sql }
+func (q *Query) Member(document Term, key string) string {
+	return q.member(document, []string{key}).sql
+}
 
 // JSONPath returns the path by which SQLite finds a member of a JSON document.
 func JSONPath(keys ...string) string {

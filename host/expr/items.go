@@ -25,7 +25,9 @@ func (q *Query) joined(all items, text string) string {
 	return "(SELECT " + q.Pick("group_concat(", "string_agg(") + text + ", ', ' ORDER BY " + all.position + ") FROM " + all.from + ")"
 }
 
-func (t Term) isDesignedList() bool { return t.Type.List && t.property != nil && t.property.Design.List }
+func (t Term) isDesignedList() bool {
+	return t.Type.List && t.property != nil && t.property.Design.List
+}
 
 func (q *Query) listAsText(list Term) string {
 	if q.postgres && (!list.isDesignedList() || list.Type.Kind == model.Text) {

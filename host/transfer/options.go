@@ -31,6 +31,8 @@ type Options struct {
 	SerialDates []string
 	// Null lists texts that stand for no value.
 	Null []string
+	// keepsCounters says that the file may bring the numbers of counters.
+	keepsCounters bool
 
 	NoHistory, NoScripts, DryRun bool
 	Progress                     func(Progress)
