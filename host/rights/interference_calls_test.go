@@ -31,6 +31,8 @@ type asker struct {
 	next    call
 	// settled is the number of the first id whose change may be undone.
 	settled int
+	// authoring says that the expressions are for formulas, which may read a credential too.
+	authoring bool
 }
 
 var (
@@ -83,7 +85,7 @@ func (a *asker) column(t *table, least showing) column {
 	}
 	s := a.w.standing(a.person, t)
 	for range 8 {
-		if c := pick(a.dice, t.columns); s.shows(nil, c.name) >= least || a.chance(4) {
+		if c := pick(a.dice, t.columns); s.shows(nil, c.name) >= least || a.chance(4) || a.authoring {
 			return c
 		}
 	}
@@ -110,6 +112,9 @@ var (
 		"due":  {"@", "@ + 1", "@ - 400", "@ + interval '9000 years'", "@ - interval '1 month'", "year(@)", "month(@)", "week(@)", "@ - today()"},
 		"doc":  {"@.a", "@.a.b", "number(@.a.b)", "text(@)"},
 		"open": {"@", "not @", "@ + 1"},
+		"tags": {"@", "length(@)", "contains(@, 'ALPHA')", "'12' in (@)", "label(@)"}, "stage": {"@", "label(@)"}, "body": textForms,
+		"motto": {"@", "@.cs", "text(@, 'cs')", "number(@)"}, "scan": {"@.id", "@.size + 1", "label(@)"},
+		"serial": numberForms, sure: numberForms, calc: textForms,
 	}
 )
 
@@ -124,11 +129,18 @@ func (a *asker) value(t *table, depth int) string {
 		l := pick(a.dice, links)
 		return "(" + a.measure(l.from, depth-1) + " from " + l.from.name + a.one("", " via "+l.name, " where "+a.condition(l.from, depth-1)) + ")"
 	}
-	path, last := a.path(t, visible)
-	if forms := valueForms[last]; forms != nil {
-		return strings.ReplaceAll(pick(a.dice, forms), "@", path)
+	if lists := a.w.listsOf(t); depth > 0 && len(lists) > 0 && a.chance(10) {
+		l := pick(a.dice, lists)
+		return "(" + a.measure(l.from, depth-1) + " from " + l.from.name + " via " + l.name + ")"
 	}
-	return path
+	path, last := a.path(t, visible)
+	switch c, _ := t.column(path); {
+	case valueForms[last] != nil:
+		return strings.ReplaceAll(pick(a.dice, valueForms[last]), "@", path)
+	case c.items != "" && depth > 0 && a.chance(50):
+		return "(" + a.measure(a.w.table(c.items), depth-1) + " from " + path + ")"
+	}
+	return a.one(path, path, "label("+path+")", "_label")
 }
 
 func (a *asker) measure(t *table, depth int) string {
@@ -232,8 +244,11 @@ func (a *asker) change(t *table) string {
 	values := row{}
 	for range 1 + a.IntN(2) {
 		c := a.column(t, starred)
-		if _, known := plainColumns[c.name]; known || c.target != "" {
+		if _, known := plainColumns[c.name]; known || c.target+c.items != "" {
 			values[c.name] = a.dice.value(a.w, c)
+		}
+		if c.name == "scan" && a.chance(70) {
+			values[c.name] = plainColumns["scan"].values[0]
 		}
 	}
 	typed := fmt.Sprintf(`"type":%q`, t.name)

@@ -49,12 +49,24 @@ func (s *standing) expectations() (all []expectation) {
 		if s.shows(nil, c.name) > absent {
 			all = append(all, expectation{c.name, false, func(r row) string { return s.cell(r, c.name) }})
 		}
-		if s.shows(nil, c.name) != visible {
+		if s.shows(nil, c.name) != visible || c.name == calc {
 			continue
 		}
-		all = append(all, expectation{c.name + " is null", true, func(r row) string { return strconv.FormatBool(s.shows(r, c.name) != visible || r.get(c.name) == null) }})
+		all = append(all, expectation{c.name + " is null", true, func(r row) string {
+			return strconv.FormatBool(s.shows(r, c.name) != visible || s.value(r, c.name) == null)
+		}})
 		if target := s.table(c.target); target != nil {
 			all = append(all, s.hops(c, s.standing(s.person, target))...)
+		}
+	}
+	for _, c := range s.t.columns {
+		if c.items == "" || s.shows(nil, c.name) != visible {
+			continue
+		}
+		if target := s.standing(s.person, s.table(c.items)); target.seen() {
+			all = append(all, expectation{"(count(*) from " + c.name + ")", true, func(r row) string {
+				return strconv.Itoa(len(slices.DeleteFunc(itemsOf(s.cell(r, c.name)), func(id string) bool { return !target.reads(target.t.find(id)) })))
+			}})
 		}
 	}
 	for _, l := range s.linksTo(s.t) {
@@ -94,7 +106,7 @@ func (s *standing) compare(got answer, wanted []expectation) error {
 			return fmt.Errorf("%s is not readable, or has not %d members", entity["_id"], len(wanted))
 		}
 		for _, e := range wanted {
-			if string(entity[e.prop]) != e.of(r) {
+			if right := e.of(r); right != unknown && randomID.ReplaceAllString(string(entity[e.prop]), "random") != right {
 				return fmt.Errorf("`%s` of %s is %s, and the reference has %s", e.prop, r["id"], entity[e.prop], e.of(r))
 			}
 		}
@@ -119,6 +131,10 @@ func (s *standing) objects(after *standing, was, is row) string {
 	switch {
 	case is == nil && (!s.reads(was) || !s.may(rights.Delete, was)):
 		return "it may not be deleted"
+	case is == nil && slices.ContainsFunc(after.listsOf(after.t), func(l link) bool {
+		return slices.ContainsFunc(l.from.rows, func(r row) bool { return slices.Contains(itemsOf(r.get(l.name)), was["id"]) })
+	}):
+		return "a list still has it"
 	case is == nil:
 		return ""
 	case was == nil && !after.may(rights.Create, is):
@@ -126,11 +142,16 @@ func (s *standing) objects(after *standing, was, is row) string {
 	}
 	for _, c := range s.t.columns {
 		switch target := s.table(c.target); {
-		case was.get(c.name) == is.get(c.name):
+		case was.get(c.name) == is.get(c.name), was == nil && c.name == "serial":
 		case was == nil && after.most(rights.Create, is, c.name) != settable, was != nil && (!s.reads(was) || s.most(rights.Update, was, c.name) != settable):
 			return c.name + " may not be set"
 		case target != nil && is.get(c.name) != null && !s.standing(s.person, target).reads(target.find(is[c.name])):
 			return c.name + " points at what the writer cannot see"
+		case c.items != "" && slices.ContainsFunc(itemsOf(is.get(c.name)), func(id string) bool {
+			target = s.table(c.items)
+			return !slices.Contains(itemsOf(was.get(c.name)), id) && !s.standing(s.person, target).reads(target.find(id))
+		}):
+			return c.name + " lists what the writer cannot see"
 		}
 	}
 	if was != nil && !slices.Equal(s.sharesOf(was), after.sharesOf(is)) && !s.person.Admin && s.level(s.t, was) != rights.Owner {

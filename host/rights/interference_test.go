@@ -86,7 +86,7 @@ func (tr *trial) begin() {
 	tr.asker, tr.writes = asker{dice: d, person: p}, d.chance(40)
 	for i, w := range []*world{w, d.twin(w, p, tr.writes)} {
 		tr.stages[i].load(w)
-		tr.log = append(tr.log, "-- a world\n"+w.script())
+		tr.log = append(tr.log, "-- a world\n"+w.script(tr.stages[i].dialect))
 	}
 	tr.stillAlike()
 	tr.checkVisible()

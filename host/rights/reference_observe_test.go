@@ -98,6 +98,19 @@ func (s *standing) observeAsWriter(r row) (facts []string) {
 			}
 		}
 	}
+	for _, c := range s.t.columns {
+		if (c.items != "" || c.name == "motto") && s.most(rights.Update, r, c.name) == settable { // a write keeps a part of these
+			facts = append(facts, c.name, r.get(c.name))
+		}
+	}
+	for _, l := range s.listsOf(s.t) {
+		from := s.standing(s.person, l.from)
+		if slices.ContainsFunc(l.from.rows, func(holder row) bool {
+			return slices.Contains(itemsOf(holder.get(l.name)), r["id"]) && from.shows(holder, l.name) != visible
+		}) {
+			facts = append(facts, "it is in a hidden list")
+		}
+	}
 	for _, l := range s.linksTo(s.t) {
 		from := s.standing(s.person, l.from)
 		if slices.ContainsFunc(l.from.rows, func(child row) bool { return child.get(l.name) == r["id"] && !from.reads(child) }) {

@@ -191,10 +191,30 @@ func (s *standing) shows(r row, name string) showing {
 
 // cell is what a result holds for a property of a row, which may be nil or hidden.
 func (s *standing) cell(r row, name string) string {
-	if r == nil {
-		return null
+	v := null
+	if r != nil {
+		v = map[showing]string{absent: null, starred: `"***"`, visible: s.value(r, name)}[s.shows(r, name)]
 	}
-	return map[showing]string{absent: null, starred: `"***"`, visible: r.get(name)}[s.shows(r, name)]
+	if c, _ := s.t.column(name); v == null && c.isList() {
+		return "[]"
+	}
+	return v
+}
+
+// unknown stands for the value of a formula that the reference cannot work out.
+const unknown = "?"
+
+// value is that of a property which is visible on the row.
+func (s *standing) value(r row, name string) string {
+	switch {
+	case name == calc:
+		return unknown
+	case name != sure:
+		return r.get(name)
+	case s.shows(r, "amount") == visible && r.get("amount") != null:
+		return r["amount"]
+	}
+	return "0"
 }
 
 // ofDeleted is the standing towards rows that are gone, on which only grants count.

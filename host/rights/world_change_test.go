@@ -53,6 +53,9 @@ func (d *dice) insert(w *world, t *table) call {
 		return call{}
 	}
 	t.rows = append(t.rows, r)
+	if _, counted := t.column("serial"); counted { // like a key's, a counter's numbers tell how many came before
+		return call{}
+	}
 	return callf("write_entities", `{"changes":[{"op":"create","type":%q,"values":%s}]}`, t.name, r.json())
 }
 
@@ -61,6 +64,11 @@ func (d *dice) remove(w *world, t *table) call {
 	id := t.rows[at]["id"]
 	for _, l := range w.linksTo(t) {
 		if slices.ContainsFunc(l.from.rows, func(r row) bool { return r.get(l.name) == id }) {
+			return call{}
+		}
+	}
+	for _, l := range w.listsOf(t) {
+		if slices.ContainsFunc(l.from.rows, func(r row) bool { return slices.Contains(itemsOf(r.get(l.name)), id) }) {
 			return call{}
 		}
 	}
@@ -109,7 +117,7 @@ func (d *dice) attach(w *world, t *table) call {
 func (d *dice) changeSchema(w *world, p *person) {
 	t, name := pick(d, w.tables), pick(d, tableNames)
 	switch n := d.IntN(6); {
-	case n == 0 && w.table(name) == nil:
+	case n == 0 && w.table(name) == nil && !w.formulasUse(name):
 		d.addTable(w, name)
 	case n == 1:
 		w.dropTable(t)
@@ -129,8 +137,8 @@ func (w *world) rulesUse(table, name string) bool {
 }
 
 func (w *world) dropTable(t *table) {
-	links := slices.DeleteFunc(w.linksTo(t), func(l link) bool { return l.from == t })
-	if len(w.tables) == 1 || len(links) > 0 || w.rulesUse(t.name, "") {
+	links := slices.DeleteFunc(append(w.linksTo(t), w.listsOf(t)...), func(l link) bool { return l.from == t })
+	if len(w.tables) == 1 || len(links) > 0 || w.rulesUse(t.name, "") || w.formulasUse(t.name) {
 		return
 	}
 	w.tables = slices.DeleteFunc(w.tables, func(have *table) bool { return have == t })
@@ -140,7 +148,7 @@ func (w *world) dropTable(t *table) {
 }
 
 func (w *world) dropColumn(t *table, name string) {
-	if t.parent == name || w.rulesUse(t.name, name) {
+	if t.parent == name || w.rulesUse(t.name, name) || w.formulasUse(t.name, name) {
 		return
 	}
 	t.columns = slices.DeleteFunc(t.columns, func(c column) bool { return c.name == name })
@@ -156,7 +164,7 @@ func (w *world) dropColumn(t *table, name string) {
 
 func (d *dice) addHiddenColumn(w *world, t *table) {
 	c := column{name: pick(d, plainNames)}
-	if _, taken := t.column(c.name); taken {
+	if _, taken := t.column(c.name); taken || w.formulasUse(c.name) {
 		return
 	}
 	t.columns = slices.Insert(t.columns, d.IntN(len(t.columns)+1), c)

@@ -25,6 +25,7 @@ const (
 // ruleTests are the tests that a rule may make of each column.
 var ruleTests = map[string][]string{
 	"owner": {"@ = $user.name", "@ != 'bob'"}, "amount": {"@ > 1", "@ = $user.level"}, "open": {"@", "not @"}, "name": {"@ like 'alpha%'"},
+	sure: {"@ > 1", "@ = $user.level"}, "tags": {"contains(@, 'ann')"}, "stage": {"@ != 'won'"},
 }
 
 func (d *dice) rule(w *world, t *table, depth int) *rule {
@@ -97,6 +98,9 @@ func (r *rule) needsAttribute(p *person) bool {
 // holds reports whether the rule is true of a row, which is nil where a reference leads nowhere.
 func (r *rule) holds(w *world, p *person, of row) bool {
 	v := of.get(r.column)
+	if r.column == sure { // null and 0 pass the same tests
+		v = of.get("amount")
+	}
 	switch r.form {
 	case formAnd:
 		return r.parts[0].holds(w, p, of) && r.parts[1].holds(w, p, of)
@@ -118,6 +122,10 @@ func passes(test, v string, p *person) bool {
 		return v == strconv.Quote(p.User)
 	case "@ != 'bob'":
 		return v != `"bob"`
+	case "contains(@, 'ann')":
+		return strings.Contains(v, `"ann"`)
+	case "@ != 'won'":
+		return v != `"won"`
 	case "@ > 1":
 		n, _ := strconv.ParseInt(v, 10, 64)
 		return n > 1

@@ -20,6 +20,7 @@ import (
 	"cellarer/host/identity"
 	"cellarer/host/rights"
 	"cellarer/host/server"
+	"cellarer/host/store"
 	"cellarer/host/store/storetest"
 	"cellarer/sdk/abi"
 )
@@ -31,6 +32,7 @@ type stage struct {
 	t       *testing.T
 	host    *hosttest.Host
 	db      *sql.DB
+	dialect store.Dialect
 	version int64
 	// ids are the random ids and cursors of the answers so far, in the order of their first appearance.
 	ids []string
@@ -45,7 +47,7 @@ func newStage(t *testing.T, engine storetest.Engine) *stage {
 	h.AddMember(identity.Member{Database: "db", Name: "bob", Groups: []string{"audit"}})
 	version, err := h.Catalog.Version(t.Context())
 	h.Check(err)
-	s := &stage{world: &world{}, t: t, host: h, db: storetest.Connect(t, location), version: version}
+	s := &stage{world: &world{}, t: t, host: h, db: storetest.Connect(t, location), dialect: engine.Dialect, version: version}
 	t.Cleanup(func() { h.Check(s.db.Close()) })
 	return s
 }
@@ -55,22 +57,22 @@ func (s *stage) load(w *world) {
 	for _, t := range slices.Backward(s.tables) {
 		script += "DROP TABLE " + t.name + ";"
 	}
-	for _, state := range []string{"shares", "attachments", "contents", "history", "changes", "receipts"} {
+	for _, state := range []string{"shares", "attachments", "contents", "history", "changes", "receipts", "design", "counters"} {
 		script += "DELETE FROM _cellarer_" + state + ";"
 	}
-	_, err := s.db.ExecContext(s.t.Context(), script+w.script()+"COMMIT")
+	_, err := s.db.ExecContext(s.t.Context(), script+w.script(s.dialect)+"COMMIT")
 	s.host.Check(err)
 	s.world, s.ids = w, nil
 	_, err = s.host.Databases.Editor(s.t.Context(), s.host.Identity, identity.Operator, "db") // which reads the schema anew
 	s.host.Check(err)
 }
 
-// script is SQL for both engines that makes the world.
-func (w *world) script() string {
+// script is SQL that makes the world.
+func (w *world) script(dialect store.Dialect) string {
 	var script strings.Builder
 	policy := rights.Policy{Assignments: w.assignments}
 	for _, t := range w.tables {
-		script.WriteString(w.tableScript(t))
+		script.WriteString(w.tableScript(dialect, t) + w.designScript(t))
 		if t.parent != "" {
 			policy.Parents = append(policy.Parents, rights.PropertyName{Type: t.name, Property: t.parent})
 		}
@@ -83,31 +85,46 @@ func (w *world) script() string {
 		fmt.Fprintf(&script, "INSERT INTO _cellarer_shares (type, entity, who, number, level) VALUES ('%s', '%s', '%s', %s, %d);\n", s.table, strings.Trim(s.id, `"`), s.who, number, s.level)
 	}
 	for _, f := range w.files {
-		fmt.Fprintf(&script, "INSERT INTO _cellarer_contents (id, content) VALUES ('%s', 'hi');\n", f.id)
-		fmt.Fprintf(&script, "INSERT INTO _cellarer_attachments (id, type, entity, name, mime_type, size, at, actor) VALUES ('%s', '%s', '%s', '%s', 'text/plain', 2, 0, 'bob');\n",
-			f.id, f.table, strings.Trim(f.entity, `"`), f.name)
+		script.WriteString(attachmentScript(f))
 	}
 	for _, g := range w.grants {
 		policy.Grants = append(policy.Grants, g.Grant)
 	}
-	return script.String() + "UPDATE _cellarer_policy SET version = version + 1, policy = " + literal(encode(policy)) + ";\n"
+	return script.String() + "UPDATE _cellarer_policy SET version = version + 1, design = design + 1, policy = " + literal(encode(policy)) + ";\n"
 }
 
-func (w *world) tableScript(t *table) string {
+func attachmentScript(f file) string {
+	return fmt.Sprintf("INSERT INTO _cellarer_contents (id, content) VALUES ('%[1]s', 'hi');\n"+
+		"INSERT INTO _cellarer_attachments (id, type, entity, name, mime_type, size, at, actor) VALUES ('%[1]s', '%s', '%s', '%s', 'text/plain', 2, 0, 'bob');\n",
+		f.id, f.table, strings.Trim(f.entity, `"`), f.name)
+}
+
+// stored returns the columns that are no formulas.
+func (t *table) stored() []column {
+	return slices.DeleteFunc(slices.Clone(t.columns), func(c column) bool { return c.formula != "" })
+}
+
+func (w *world) tableScript(dialect store.Dialect, t *table) string {
 	keyType := map[bool]string{false: "integer", true: "text"}
 	definitions := []string{"id " + keyType[t.textKey] + " NOT NULL PRIMARY KEY"}
-	for _, c := range t.columns {
+	for _, c := range t.stored() {
 		kind := plainColumns[c.name].sql
 		if c.target != "" {
 			kind = keyType[w.table(c.target).textKey] + " REFERENCES " + c.target + " (id) ON DELETE " + c.onDelete
+		} else if w.design(t, c) != nil {
+			kind = w.native(dialect, t, c)
 		}
 		definitions = append(definitions, c.name+" "+kind)
 	}
 	script, lead := "CREATE TABLE "+t.name+" ("+strings.Join(definitions, ", ")+")", ";\nINSERT INTO "+t.name+" VALUES\n  ("
 	for _, r := range t.rows {
 		script += lead + literal(r["id"])
-		for _, c := range t.columns {
-			script += ", " + literal(r.get(c.name))
+		for _, c := range t.stored() {
+			v := r.get(c.name)
+			if c.isList() && dialect == store.Postgres {
+				v = strings.NewReplacer("[", "{", "]", "}").Replace(v)
+			}
+			script += ", " + literal(v)
 		}
 		script, lead = script+")", ",\n  ("
 	}
@@ -155,7 +172,9 @@ func (s *stage) reload() {
 		w.shares = append(w.shares, share{v[0].String, id(v[0].String, v[1].String), v[2].String, rights.Level(v[3].String[0] - '0')})
 	})
 	s.query("_cellarer_attachments", []string{"name", "type", "entity", "id"}, func(v []sql.NullString) {
-		w.files = append(w.files, file{v[3].String, v[1].String, id(v[1].String, v[2].String), v[0].String})
+		if w.table(v[1].String) != nil { // else it is a file property's
+			w.files = append(w.files, file{v[3].String, v[1].String, id(v[1].String, v[2].String), v[0].String})
+		}
 	})
 	s.world = w
 }
@@ -169,12 +188,12 @@ func (t *table) spell(id string) string {
 
 func (s *stage) readRows(t *table) (rows []row) {
 	names := []string{"id"}
-	for _, c := range t.columns {
+	for _, c := range t.stored() {
 		names = append(names, c.name)
 	}
 	s.query(t.name, names, func(cells []sql.NullString) {
 		r := row{"id": t.spell(cells[0].String)}
-		for i, c := range t.columns {
+		for i, c := range t.stored() {
 			if cell := cells[i+1]; cell.Valid {
 				r[c.name] = s.spellStored(c, cell.String)
 			}
@@ -188,6 +207,8 @@ func (w *world) spellStored(c column, text string) string {
 	switch kind := plainColumns[c.name].sql; {
 	case c.target != "":
 		return w.table(c.target).spell(text)
+	case c.isList() || kind == "object":
+		return w.spellDesigned(c, text)
 	case kind == "text" || kind == "date":
 		return strconv.Quote(text)
 	case kind == "boolean":

@@ -26,13 +26,14 @@ type table struct {
 	columns []column
 	// parent is the column through which shares are inherited, if there is one.
 	parent string
+	title  string
 	rows   []row
 	// gone are the last values of rows that were deleted with history, while closed to nobody.
 	gone []row
 }
 
-// column is one of [plainColumns], or else a reference.
-type column struct{ name, target, onDelete string }
+// column is one of [plainColumns], a reference to target, a list of references to items, or a formula.
+type column struct{ name, target, items, onDelete, formula string }
 
 // row holds each value as JSON.
 type row map[string]string
@@ -69,6 +70,13 @@ var plainColumns = map[string]plainColumn{
 	"due":      {"date", []string{`"2021-01-01"`, `"2021-02-28"`, `"2024-02-29"`, `"0001-01-01"`, `"9999-12-31"`}},
 	"open":     {"boolean", []string{"true", "true", "false"}},
 	"doc":      {"json", []string{`{"a":1}`, `{"a":"alpha"}`, `[1,2]`, `{"a":{"b":1e400}}`}},
+	// These have [designs].
+	"tags":   {"list", []string{`["alpha"]`, `["gamma","ann"]`, `["12","Beta","12"]`}},
+	"motto":  {"object", []string{`{"en":"alpha"}`, `{"cs":"gamma"}`, `{"cs":"ann","en":"12"}`}},
+	"scan":   {"object", []string{`{"name":"a.txt","text":"hello"}`}},
+	"body":   {"text", []string{`"alpha"`, `"gamma delta"`}},
+	"stage":  {"text", []string{`"alpha"`, `"won"`}},
+	"serial": {"bigint", []string{"1", "2", "12"}},
 }
 
 var (
@@ -170,6 +178,7 @@ func (d *dice) world() *world {
 	for _, at := range d.Perm(len(tableNames))[:2+d.IntN(3)] {
 		d.addTable(w, tableNames[at])
 	}
+	d.addFormulas(w)
 	for range 2 + d.IntN(3*len(w.tables)) {
 		w.grants = append(w.grants, d.grant(w))
 	}
@@ -186,16 +195,19 @@ func (d *dice) addTable(w *world, name string) {
 	t := &table{name: name, textKey: d.chance(25)}
 	w.tables = append(w.tables, t)
 	for _, plain := range plainNames {
-		if d.chance(60) {
+		if _, designed := designs[plain]; d.chance(60) && (!designed || d.chance(60)) {
 			t.columns = append(t.columns, column{name: plain})
 		}
 	}
 	for _, target := range w.tables {
 		if d.chance(50) {
-			t.columns = append(t.columns, column{target.name + "_id", target.name, d.one("NO ACTION", "CASCADE", "SET NULL")})
+			t.columns = append(t.columns, column{name: target.name + "_id", target: target.name, onDelete: d.one("NO ACTION", "CASCADE", "SET NULL")})
 			if d.chance(50) {
 				t.parent = target.name + "_id"
 			}
+		}
+		if d.chance(25) {
+			t.columns = append(t.columns, column{name: target.name + "_ids", items: target.name, onDelete: d.one("refuse", "set_null")})
 		}
 	}
 	for id := 1; id <= mostID; id++ {
@@ -208,15 +220,21 @@ func (d *dice) addTable(w *world, name string) {
 func (d *dice) row(w *world, t *table, id int) row {
 	r := row{"id": t.id(id)}
 	for _, c := range t.columns {
-		r[c.name] = d.value(w, c)
+		if c.formula == "" {
+			r[c.name] = d.value(w, c)
+		}
 	}
 	return r
 }
 
 func (d *dice) value(w *world, c column) string {
-	switch target := w.table(c.target); {
-	case d.chance(15) || target != nil && len(target.rows) == 0:
+	switch target := w.table(c.target + c.items); {
+	case d.chance(15) || target != nil && len(target.rows) == 0 || c.formula != "":
 		return null
+	case c.name == "scan":
+		return d.scan()
+	case c.items != "":
+		return d.items(target)
 	case target != nil:
 		return pick(d, target.rows)["id"]
 	}
