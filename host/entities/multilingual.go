@@ -82,3 +82,16 @@ func withLanguages(f field, old value.Value) (value.Value, *abi.Error) {
 	}
 	return spellTexts(texts), nil
 }
+
+// inDefaultLanguage takes the result of an expression in `set`, which is of one
+// language, even if it is null. The stored text keeps its others.
+func inDefaultLanguage(f field, stored image) (value.Value, error) {
+	if f.value.IsNull() {
+		f.value = spellTexts(map[string]string{model.DefaultLanguage: ""})
+	}
+	whole, err := withImages(image{f}, stored)
+	if err != nil {
+		return value.Value{}, err
+	}
+	return whole[0].value, nil
+}
