@@ -113,10 +113,11 @@ func (m *Model) fit(p *Property, d *PropertyDesign) (problem string) {
 	}
 	wanted := d.Column(m.Dialect, key)
 	packed := d.List && m.Dialect == store.SQLite
-	if !p.holds(wanted.Type, packed) || slices.Contains(p.Owner.Key, p) && (packed || d.Multilingual || d.Type == FileType) {
+	loose := m.Dialect == store.SQLite && p.Type.Kind == Any // which is all that a STRICT table has for most types
+	if !loose && !p.holds(wanted.Type, packed) || slices.Contains(p.Owner.Key, p) && (packed || d.Multilingual || d.Type == FileType) {
 		return fmt.Sprintf("its column is %s, where it should be %s", cmp.Or(p.Native, "of no type"), wanted.Native)
 	}
-	if packed {
+	if packed || loose {
 		p.Type, p.Length = wanted.Type, wanted.Length
 	}
 	switch p.adopt(d); {

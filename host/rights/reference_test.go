@@ -195,7 +195,7 @@ func (s *standing) cell(r row, name string) string {
 	if r != nil {
 		v = map[showing]string{absent: null, starred: `"***"`, visible: s.value(r, name)}[s.shows(r, name)]
 	}
-	if c, _ := s.t.column(name); v == null && c.isList() {
+	if c, _ := s.t.column(name); v == null && c.isList() && s.shows(nil, name) == visible {
 		return "[]"
 	}
 	return v
