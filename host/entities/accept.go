@@ -64,6 +64,9 @@ func (a acceptor) accept(given any) (value.Value, *abi.Error) {
 }
 
 func (a acceptor) spelled(text string) (value.Value, *abi.Error) {
+	if a.Design.Multilingual {
+		return a.texts(text)
+	}
 	switch a.Type.Kind {
 	case model.Integer, model.Decimal, model.Float:
 		return a.number(text)

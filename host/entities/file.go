@@ -3,6 +3,7 @@ package entities
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"slices"
 
@@ -34,11 +35,8 @@ type wholeFile struct {
 	Text    *string `json:"text,omitempty"`
 }
 
-type upload struct {
-	file
-
-	content string
-}
+// mostUploaded bounds the bytes of files that wait in the queue, as those of an import would.
+const mostUploaded = 32 << 20
 
 const fileCure = `give {"name": "a.pdf", "content_base64": "…"}, with "text" in place of the content if it is text`
 
@@ -47,7 +45,7 @@ func fileIn(v value.Value) (f file) {
 	return f
 }
 
-func (w *writer) acceptFile(p *model.Property, given any) (value.Value, error) {
+func (w *writer) acceptFile(ctx context.Context, p *model.Property, given any) (value.Value, error) {
 	var f wholeFile
 	decoder := json.NewDecoder(bytes.NewReader(appendValue(nil, given)))
 	decoder.DisallowUnknownFields()
@@ -62,8 +60,11 @@ func (w *writer) acceptFile(p *model.Property, given any) (value.Value, error) {
 		return value.Value{}, err
 	}
 	stored := file{uuid.Must(uuid.NewV7()).String(), f.Name, new(len(content)), mimeType}
-	put(&w.uploads, stored.ID, upload{stored, content})
-	return value.Text(string(appendValue(nil, stored))), nil
+	put(&w.uploads, stored.ID, content)
+	if w.uploaded += len(content); w.uploaded > mostUploaded {
+		w.uploaded, err = 0, w.flush(ctx)
+	}
+	return value.Text(string(appendValue(nil, stored))), err
 }
 
 // keptFile returns the stored file in place of one that was given by its id.
@@ -97,13 +98,13 @@ func (w *writer) keepFile(p *model.Property, before, after *found) error {
 	if old.ID != "" && (w.noHistory || slices.Contains(w.snapshot.Policy.WithoutHistory, p.Owner.Name)) { // no undo can bring it back
 		w.queue = append(w.queue, w.statement(deleteContent, value.Text(old.ID)))
 	}
-	given, isNew := w.uploads[now.ID]
+	content, isNew := w.uploads[now.ID]
 	switch {
 	case now.ID == "":
 		return nil
 	case isNew:
 		delete(w.uploads, now.ID)
-		w.queue = append(w.queue, w.statement(insertContent, value.Text(now.ID), value.Blob(given.content)))
+		w.queue = append(w.queue, w.statement(insertContent, value.Text(now.ID), value.Blob(content)))
 	case w.undoes == "" || now.Size == nil:
 		return foreignFile(p)
 	}

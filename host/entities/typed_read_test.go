@@ -45,6 +45,7 @@ func TestExpressionsOnEveryType(t *testing.T) {
 		d.play(
 			finding("job", `"props":["name"],"sort":["name desc"],"limit":1`).gives(`"name":{"en":"Desk"}}]…next_cursor`),
 			finding("job", `"props":["id"],"sort":["price desc nulls first","words"]`).gives(`"id":2…"id":1`),
+			creating(properties("hour", `one formula "formula":"1"`)), finding("job", `"props":["(sum(one * weight) from hour) as w"]`).gives(`"w":5}…"w":null}`),
 			finding("tag", `"props":["(count(*) from job) as n"]`).gives(`"n":1…"n":1`),
 			finding("hour", `"props":["job.price"],"filter":"job.hours > 3"`).gives(`"job.price":35.88…"count":2`),
 			deskStep{tool: "aggregate_entities", args: `{"type":"job","group_by":["label(stage) as s","name","days","hours"],"measures":["sum(price) as p"],"sort":["s","days"]}`}.

@@ -58,7 +58,7 @@ func TestAListNeverRefersToWhatIsMissingOrHidden(t *testing.T) {
 		d.Grant("db", rights.Grant{Type: "tag", To: "bob", Can: rights.AllActions, Where: "owner = 'bob' or name = 'green' and exists(job where owner = 'bob')"})
 		const refused = "invalid: changes[0]: `tags` refers to no tag"
 		d.play(
-			making("tag", `{"name":"green"}`),
+			making("tag", `{"id":3,"name":"green"}`),
 			updating("job", 1, `{"tags":[9]}`).gives(refused), updating("job", 1, `{"tags":[9]}`).by("bob").gives(refused),
 			updating("job", 1, `{"tags":[3]}`).by("bob").gives(refused),
 			updating("job", 1, `{"tags":[1,2]}`).by("bob"), getting("job", 1).by("bob").gives(`"labels":{"tags":["red",null]}`),
@@ -67,7 +67,7 @@ func TestAListNeverRefersToWhatIsMissingOrHidden(t *testing.T) {
 			deleting("tag", "1").by("bob").gives("conflict: an entity cannot be deleted: other entities refer to it"), tags("[1,2]"),
 			deleting("job", "1").gives("conflict: a job cannot be deleted: entities of job refer to it through `after`"),
 			deleting("job", "1,2").kept("both"), undoOf("both", ""), getting("job", 2).gives(`"after":[1]`),
-			making("tag", `{"name":"late"}`).kept("late"), updating("job", 2, `{"tags":[4]}`), undoOf("late", "conflict:"),
+			making("tag", `{"id":4,"name":"late"}`).kept("late"), updating("job", 2, `{"tags":[4]}`), undoOf("late", "conflict:"),
 			updating("job", 2, `{"tags":[]}`).kept("cleared"), deleting("tag", "4"), undoOf("cleared", "invalid:…refers to no tag"),
 		)
 	})
@@ -76,7 +76,7 @@ func TestAListNeverRefersToWhatIsMissingOrHidden(t *testing.T) {
 func TestListingAndDeletingAtOnceLeavesNoDanglingItem(t *testing.T) {
 	inStudio(t, func(_ *testing.T, d *desk) {
 		for id := 3; id < 23; id++ {
-			d.must("ann", "write_entities", `{"changes":[{"op":"create","type":"tag","values":{"name":"x"}}]}`)
+			d.must("ann", "write_entities", fmt.Sprintf(`{"changes":[{"op":"create","type":"tag","id":%d}]}`, id))
 			var both sync.WaitGroup
 			both.Go(func() {
 				_, _ = d.ask("ann", "write_entities", fmt.Sprintf(`{"changes":[{"op":"create","type":"job","values":{"tags":[%d]}}]}`, id))
@@ -106,7 +106,7 @@ func TestACounterGivesEachNumberOnce(t *testing.T) {
 		number := func(id int, want string) deskStep { return getting("job", id).gives(`"number":"` + want + `"`) }
 		d.play(
 			deskStep{sql: "SELECT count(DISTINCT serial), max(serial) FROM hour", rows: "122|122"},
-			deleting("job", "2").kept("gone"), making("job", `{}`).by("bob"), number(3, "J-003"), undoOf("gone", ""), number(2, "J-002"),
+			deleting("job", "2").kept("gone"), making("job", `{"id":3}`).by("bob"), number(3, "J-003"), undoOf("gone", ""), number(2, "J-002"),
 			making("job", `{"number":"J-009"}`).gives("invalid:…is a counter"), updating("job", 1, `{"number":"J-002"}`).gives("invalid:…is a counter"),
 			deskStep{args: `{"op":"update","type":"job","id":1,"set":{"number":"'x'"}}`}.gives("invalid:…is a counter"),
 			deskStep{args: `{"op":"upsert","type":"job","key":["number"],"values":{"number":"J-002","done":true}}`}.gives(`"updated":1`),
@@ -120,7 +120,9 @@ var fileID = regexp.MustCompile(`"scan":\{"id":"([^"]+)"`)
 
 func TestAFileIsUnderItsPropertysRights(t *testing.T) {
 	inStudio(t, func(_ *testing.T, d *desk) {
-		current := func() string { return fileID.FindStringSubmatch(d.as("ann").Call("get_entity", `{"type":"job","id":1}`))[1] }
+		current := func() string {
+			return fileID.FindStringSubmatch(d.as("ann").Call("get_entity", `{"type":"job","id":1}`))[1]
+		}
 		reading := func(id string) deskStep { return deskStep{tool: "read_attachment", args: `{"id":"` + id + `"}`} }
 		first := current()
 		d.Grant("db", rights.Grant{Type: "job", To: "bob", Can: rights.Read | rights.Update, Mask: []string{"scan"}})

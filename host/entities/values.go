@@ -89,7 +89,7 @@ func (w *writer) accept(ctx context.Context, p *model.Property, given any) (valu
 		}
 	}
 	if p.Design.Type == model.FileType && given != nil {
-		return w.acceptFile(p, given)
+		return w.acceptFile(ctx, p, given)
 	}
 	a, err := w.acceptor(ctx, p)
 	if err == nil && p.Items != nil {

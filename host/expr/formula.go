@@ -55,7 +55,12 @@ func (r *Row) formula(p *model.Property, shown Guard) Term {
 	if len(own.frame.joins) > 0 {
 		t.sql = "(SELECT " + t.sql + " FROM " + own.Tables() + ")"
 	}
-	if where := All(r.present, r.Meets(shown)); where != True {
+	where := All(r.present, r.Meets(shown))
+	if own.reads == 0 && len(r.Type.Properties) > 0 { // an aggregate that names no column of its row would be one of the outer query
+		column := r.Alias + "." + r.Type.Properties[0].Column
+		where = All(where, Any(column+" IS NULL", column+" IS NOT NULL"))
+	}
+	if where != True {
 		t.sql = "CASE WHEN " + where + " THEN " + t.sql + " END"
 	}
 	return t
