@@ -70,6 +70,9 @@ func (w *writer) apply(e *edit) error {
 	if err != nil {
 		return err
 	}
+	if err := w.checkTyped(e); err != nil {
+		return err
+	}
 	if w.disturb(e.t); e.countsOn() {
 		w.takeTurn(e.t)
 	}

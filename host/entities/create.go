@@ -54,6 +54,8 @@ func (w *writer) complete(ctx context.Context, values image, p *model.Property) 
 	switch isKey := slices.Contains(t.Key, p); {
 	case isKey && p.HasDefault && p.Type.Kind == model.Integer:
 		w.keepSequence(p, given)
+	case p.Design.Type == model.CounterType:
+		return w.number(ctx, values, p)
 	case given:
 	case p.Assigned() && p.Type.Kind == model.UUID:
 		v, err := w.accept(ctx, p, uuid.NewString())

@@ -46,6 +46,9 @@ func (w *writer) delete(ctx context.Context, t *model.EntityType, c choice) erro
 
 // remove deletes locked entities, each after what depends on it.
 func (d *deletion) remove(ctx context.Context, rows []*found) error {
+	if err := d.unlistTogether(ctx, rows); err != nil {
+		return err
+	}
 	for chunk := range slices.Chunk(rows, surveyed) {
 		surveys, err := d.look(ctx, slices.DeleteFunc(chunk, func(f *found) bool { return d.begun[f.name()] }))
 		if err != nil {
@@ -115,7 +118,10 @@ func (d *deletion) removeOne(ctx context.Context, s survey) (err error) {
 	if put(&d.begun, name, len(s.t.Locator) > 0); len(d.begun) > MaxTouched {
 		return errTooMany
 	}
-	if s, err = d.beforeDelete(ctx, s); err == nil && len(s.holding) > 0 {
+	if s, err = d.beforeDelete(ctx, s); err == nil {
+		s, err = d.unlistOne(ctx, s)
+	}
+	if err == nil && len(s.holding) > 0 {
 		s, err = d.free(ctx, s)
 	}
 	if err != nil || s.found == nil {

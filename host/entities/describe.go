@@ -96,7 +96,7 @@ func (s *session) describeFully(p *model.Property) PropertyDescription {
 	if p.Broken != "" {
 		d.Problem = "it cannot be worked out any more, and is null"
 	}
-	if s.Caller.Admin && slices.Contains(s.Reach.Read, abi.AllTypes) {
+	if s.seesAll() {
 		d.Formula = shorten(p.Design.Formula, longestDescription)
 		for _, misfit := range s.Model.Misfits {
 			if misfit.Kind == "property" && misfit.ID == p.Design.ID() {

@@ -35,6 +35,13 @@ type wholeFile struct {
 	Text    *string `json:"text,omitempty"`
 }
 
+// uploads are the files that have been given in a transaction, and not stored yet.
+type uploads struct {
+	contents map[string]string
+	// bytes counts those given since the queue was last run to store them.
+	bytes int
+}
+
 // mostUploaded bounds the bytes of files that wait in the queue, as those of an import would.
 const mostUploaded = 32 << 20
 
@@ -60,9 +67,9 @@ func (w *writer) acceptFile(ctx context.Context, p *model.Property, given any) (
 		return value.Value{}, err
 	}
 	stored := file{uuid.Must(uuid.NewV7()).String(), f.Name, new(len(content)), mimeType}
-	put(&w.uploads, stored.ID, content)
-	if w.uploaded += len(content); w.uploaded > mostUploaded {
-		w.uploaded, err = 0, w.flush(ctx)
+	put(&w.uploads.contents, stored.ID, content)
+	if w.uploads.bytes += len(content); w.uploads.bytes > mostUploaded {
+		w.uploads.bytes, err = 0, w.flush(ctx)
 	}
 	return value.Text(string(appendValue(nil, stored))), err
 }
@@ -98,12 +105,12 @@ func (w *writer) keepFile(p *model.Property, before, after *found) error {
 	if old.ID != "" && (w.noHistory || slices.Contains(w.snapshot.Policy.WithoutHistory, p.Owner.Name)) { // no undo can bring it back
 		w.queue = append(w.queue, w.statement(deleteContent, value.Text(old.ID)))
 	}
-	content, isNew := w.uploads[now.ID]
+	content, isNew := w.uploads.contents[now.ID]
 	switch {
 	case now.ID == "":
 		return nil
 	case isNew:
-		delete(w.uploads, now.ID)
+		delete(w.uploads.contents, now.ID)
 		w.queue = append(w.queue, w.statement(insertContent, value.Text(now.ID), value.Blob(content)))
 	case w.undoes == "" || now.Size == nil:
 		return foreignFile(p)

@@ -26,6 +26,11 @@ func (w *writer) withImages(values, stored image) (image, error) {
 			given, _ := values.get(f.property)
 			return f.property.Type.Kind == model.Text && !richtext.HasPlaceholder(given.Text)
 		})
+		for i, f := range stored {
+			if given, _ := values.get(f.property); f.property.Design.Multilingual {
+				stored[i].value = withoutReplaced(f.value, given)
+			}
+		}
 	}
 	return withImages(values, stored)
 }

@@ -96,6 +96,9 @@ func (w *writer) record(e *edit, after *found) error {
 	if e.done != nil {
 		e.done(after)
 	}
+	if err := w.recordTyped(e, after); err != nil {
+		return err
+	}
 	latest, subject := cmp.Or(after, e.before), subjectOf(e.t)
 	var was, is image
 	// A value that its writer cannot see is recorded even where history is off.

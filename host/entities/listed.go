@@ -7,6 +7,7 @@ import (
 
 	"cellarer/host/expr"
 	"cellarer/host/model"
+	"cellarer/host/rights"
 	"cellarer/host/store"
 	"cellarer/host/value"
 )
@@ -36,6 +37,8 @@ type listing struct {
 	item     item
 	property *model.Property
 	keys     keySet
+	// view is that of whoever has added them.
+	view *rights.View
 }
 
 // realItems replaces the temporary ids in a list of references.
@@ -58,7 +61,10 @@ func (w *writer) realItems(ctx context.Context, p *model.Property, given any) (a
 // before the write, which a row rule might read. Where it can tell nothing, it waits
 // for the end, so that an import or an undo may name an entity that it has yet to make.
 func (w *writer) checkItems(e *edit, f field) error {
-	added := listing{w.item, f.property, keysIn(f.value)}
+	added := listing{w.item, f.property, keysIn(f.value), w.view}
+	if slices.Contains(e.scripted, f.property) { // the caller's own were tested before the script ran
+		added.view = w.asAdmin().view
+	}
 	if e.before != nil {
 		old, _ := e.before.image.get(f.property)
 		for key := range keysIn(old) {
@@ -68,7 +74,7 @@ func (w *writer) checkItems(e *edit, f field) error {
 	switch target := f.property.Items; {
 	case len(added.keys) == 0:
 		return nil
-	case !w.view.Sees(target):
+	case !added.view.Sees(target):
 		return w.noItem(added)
 	case w.undoes != "" || w.bulk && w.view.Rows(target) == nil && e.t == target:
 		w.listed = append(w.listed, added)
@@ -102,9 +108,13 @@ func (w *writer) checkListed(ctx context.Context) error {
 // itemsTest also keeps the entities from being deleted until the transaction ends.
 func (w *writer) itemsTest(added listing) (store.Statement, error) {
 	q, p := w.query(nil), added.property
-	target := q.From(w.view, p.Items)
+	target := q.From(added.view, p.Items)
 	where := expr.All(target.AmongItems(p, added.keys.bind(q, w.Model.Dialect)), target.Readable())
-	test, met := q.Statement("SELECT "+target.IDText()+fromWhere(target, where)+q.Pick("", " FOR KEY SHARE OF "+target.Alias)), 0
+	lock := " FOR KEY SHARE OF " + target.Alias
+	if _, onlyReads := w.tx.(*readingTx); onlyReads {
+		lock = ""
+	}
+	test, met := q.Statement("SELECT "+target.IDText()+fromWhere(target, where)+q.Pick("", lock)), 0
 	test.Row = func(cells []value.Value) error {
 		if _, exact := added.keys[cells[0].Text]; exact { // a key's collation may match more
 			met++

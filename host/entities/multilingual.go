@@ -95,3 +95,14 @@ func inDefaultLanguage(f field, stored image) (value.Value, error) {
 	}
 	return whole[0].value, nil
 }
+
+// withoutReplaced drops the stored languages that are given anew with no placeholder, and so their images.
+func withoutReplaced(stored, given value.Value) value.Value {
+	texts := textsIn(stored)
+	for language, text := range textsIn(given) {
+		if !richtext.HasPlaceholder(text) {
+			delete(texts, language)
+		}
+	}
+	return spellTexts(texts)
+}

@@ -82,12 +82,15 @@ func (w *writer) vet(ctx context.Context, e *edit) error {
 		return nil
 	}
 	p, err := w.plan(e)
-	if err != nil || !p.hides {
+	if err != nil {
 		return err
 	}
 	queued := len(w.queue)
-	if w.queueTargets(p, e); len(w.queue) == queued {
-		return nil
+	if p.hides {
+		w.queueTargets(p, e)
+	}
+	if err := w.checkTyped(e); err != nil || len(w.queue) == queued {
+		return err
 	}
 	return w.flush(ctx)
 }

@@ -8,14 +8,10 @@ import (
 	"cellarer/host/rights"
 )
 
-// typed is what a writer keeps for counters, files and lists of references,
+// typed is what a writer keeps for counters and lists of references,
 // which the source does not look after by itself.
 type typed struct {
 	counts map[*model.Property]*count
-	// uploads are the contents of the files that were given and not stored yet, by their ids.
-	uploads map[string]string
-	// uploaded counts their bytes since the queue was last made to store them.
-	uploaded int
 	// listed are the items whose entities must exist when the work is done.
 	listed []listing
 	// unlisted are the keys of deleted entities, which no list may have by then.

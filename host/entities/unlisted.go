@@ -32,12 +32,28 @@ func (w *writer) noteListable(f *found, deleted bool) {
 	keys[key.String()] = key
 }
 
+// unlistTogether reads each list once for all the rows, unless a script must first see each of them still listed.
+func (d *deletion) unlistTogether(ctx context.Context, rows []*found) error {
+	if len(rows) == 0 || len(rows[0].t.ListReferrers) == 0 || len(d.scriptsOf(rows[0].t, model.BeforeDelete)) > 0 {
+		return nil
+	}
+	return d.unlist(ctx, rows)
+}
+
+// unlistOne does what [deletion.unlistTogether] has left, and surveys the entity again.
+func (d *deletion) unlistOne(ctx context.Context, s survey) (survey, error) {
+	if s.found == nil || len(s.t.ListReferrers) == 0 || len(d.scriptsOf(s.t, model.BeforeDelete)) == 0 {
+		return s, nil
+	}
+	if err := d.unlist(ctx, []*found{s.found}); err != nil {
+		return s, err
+	}
+	return d.lookAgain(ctx, s.found)
+}
+
 // unlist takes locked entities of one type out of the lists whose on_delete is
 // set_null, as far as the caller may update those. Any other list refuses the deletion in the end.
 func (d *deletion) unlist(ctx context.Context, rows []*found) error {
-	if len(rows) == 0 || len(rows[0].t.ListReferrers) == 0 {
-		return nil
-	}
 	keys := keySet{}
 	for _, f := range rows {
 		keys[f.listedKey().String()] = f.listedKey()
@@ -65,20 +81,21 @@ func (d *deletion) unlist(ctx context.Context, rows []*found) error {
 }
 
 func (d *deletion) removeItems(ctx context.Context, f *found, p *model.Property, keys keySet) (err error) {
-	old, _ := f.image.get(p)
+	e := &edit{action: rights.Update, t: f.t, before: f}
+	if err := d.refresh(ctx, e); err != nil {
+		return err
+	}
+	old, _ := e.before.image.get(p)
 	items, _, _ := expr.ParseList(old)
 	items = slices.DeleteFunc(items, func(item value.Value) bool { _, goes := keys[item.String()]; return goes })
 	rest := field{property: p}
 	if len(items) > 0 {
-		rest.value, err = expr.SpellList(d.Model.Dialect, items)
+		if rest.value, err = expr.SpellList(d.Model.Dialect, items); err != nil {
+			return err
+		}
 	}
-	if err == nil {
-		err = d.apply(&edit{action: rights.Update, t: f.t, before: f, values: image{rest}})
-	}
-	if err != nil {
-		return err
-	}
-	return d.pace(ctx)
+	e.values = image{rest}
+	return d.updateOne(ctx, e)
 }
 
 // checkUnlisted refuses the work if a list still has an entity that it has deleted.

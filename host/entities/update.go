@@ -30,7 +30,7 @@ func (w *writer) update(ctx context.Context, t *model.EntityType, c choice, valu
 		if _, given := values.get(p); given || slices.Contains(computed, p) {
 			return invalid("", "`%s` is given twice", p.Name)
 		}
-		if computed[i] = p; p.Type.List || p.Type.Kind == model.Binary {
+		if computed[i] = p; p.Type.List || p.Type.Kind == model.Binary || p.Design.Type == model.FileType {
 			return invalid("give it in values", "`%s` cannot be set to an expression", p.Name)
 		}
 	}
@@ -56,6 +56,9 @@ func (w *writer) update(ctx context.Context, t *model.EntityType, c choice, valu
 		own, err := w.withImages(values, f.image)
 		for i := 0; err == nil && i < len(computed); i++ {
 			own, err = w.addComputed(ctx, own, computed[i], kinds[i], f.extra[i])
+			if last := len(own) - 1; err == nil && computed[i].Design.Multilingual {
+				own[last].value, err = inDefaultLanguage(own[last], f.image)
+			}
 		}
 		if refused, ok := errors.AsType[*abi.Error](err); ok && refused.Code == abi.CodeInvalid && c.filter != "" {
 			return invalid(refused.Hint, "%s %s: %s", t.Name, f.entity, refused.Message)

@@ -29,6 +29,7 @@ type writer struct {
 	*transaction
 	options
 	statements
+	typed
 
 	// outer is the writer whose script has made this call, if any.
 	outer  *writer
@@ -60,6 +61,7 @@ type transaction struct {
 	streak    streak
 	journal   journal
 	acceptors map[*model.Property]acceptor
+	uploads   uploads
 	// numbered are the keys that were given values which their sequences have not passed.
 	numbered map[*model.Property]bool
 	// turns are the types on which [writer.takeTurn] has been called.
@@ -191,7 +193,10 @@ func (w *writer) run(ctx context.Context, work func(*writer) error) error {
 func (w *writer) perform(ctx context.Context, work func(*writer) error) error {
 	err := work(w)
 	// What was queued came first, so a failure there is the one to report.
-	if err = cmp.Or(w.flush(ctx), w.item.locate(err)); err != nil || len(w.suspects) == 0 {
+	if err = cmp.Or(w.flush(ctx), w.item.locate(err)); err != nil {
+		return err
+	}
+	if err := w.settleTyped(ctx); err != nil || len(w.suspects) == 0 {
 		return err
 	}
 	return w.flush(ctx, w.suspects...)

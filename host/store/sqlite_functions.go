@@ -34,6 +34,7 @@ var functions = []function{
 	{"cl_lower", 1, func(v, _ value.Value) value.Value { return value.Text(strings.ToLower(v.String())) }},
 	{"cl_upper", 1, func(v, _ value.Value) value.Value { return value.Text(strings.ToUpper(v.String())) }},
 	{"cl_words", 1, func(v, _ value.Value) value.Value { return value.Text(strings.Join(value.Words(v.String()), " ")) }},
+	{"cl_without_tags", 1, func(v, _ value.Value) value.Value { return value.Text(value.WithoutTags(v.String())) }},
 	{"cl_like", 2, func(v, pattern value.Value) value.Value { return value.Bool(value.Like(v.String(), pattern.String())) }},
 	{"cl_truth", 1, func(v, _ value.Value) value.Value {
 		truth, ok := v.Truth()
