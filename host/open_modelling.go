@@ -12,7 +12,10 @@ type modellingParts struct {
 }
 
 func (h *Host) openModelling(context.Context) error {
-	h.Modelling = &modelling.Service{Catalog: h.Catalog, Databases: h.Databases, Directory: h.Identity, CheckScript: h.Scripts.Check, Now: h.Now}
+	h.Modelling = &modelling.Service{
+		Catalog: h.Catalog, Databases: h.Databases, Directory: h.Identity, Now: h.Now,
+		CheckScript: h.Scripts.Check, WarmScripts: h.Scripts.Warm,
+	}
 	h.offer(gate.ModelOperations(h.Modelling))
 	return nil
 }

@@ -38,6 +38,8 @@ type Database struct {
 	source      store.Source
 	closed      bool
 	current     atomic.Pointer[Snapshot]
+	// outcome has the model that this node's latest change ended with, to save reading it again.
+	outcome atomic.Pointer[Snapshot]
 }
 
 // Snapshot is a database's model and rights at one time.
@@ -47,7 +49,6 @@ type Snapshot struct {
 	Policy *rights.Policy
 	Rights *rights.Rights
 
-	design      *model.Design
 	shares      []rights.ShareKind
 	fingerprint string
 	versions    versions
@@ -187,21 +188,36 @@ func (d *Database) update(ctx context.Context, s *Snapshot) (err error) {
 			return err
 		}
 	}
-	if old.design == nil || s.versions.design != old.versions.design || replaced {
-		if s.design, err = d.readDesign(ctx); err != nil {
-			return err
-		}
-	}
 	if s.fingerprint != old.fingerprint {
 		s.Source.SchemaChanged()
 	}
-	if s.design != old.design || s.fingerprint != old.fingerprint || !slices.Equal(s.Policy.Revealed, old.Policy.Revealed) {
-		s.Model, err = readModel(ctx, s.Source, s.design, s.Policy)
+	atHand := []*Snapshot{&old, d.outcome.Swap(nil)}
+	if replaced {
+		atHand = nil
 	}
-	if err == nil && (policyChanged || s.Model != old.Model) {
+	if s.Model, err = d.modelFor(ctx, s, atHand); err == nil && (policyChanged || s.Model != old.Model) {
 		s.Rights = rights.Bind(s.Model, s.Policy, s.shares)
 	}
 	return err
+}
+
+// modelFor takes what it can from snapshots at hand: the whole model, or else its design.
+func (d *Database) modelFor(ctx context.Context, s *Snapshot, atHand []*Snapshot) (_ *model.Model, err error) {
+	var design *model.Design
+	for _, other := range atHand {
+		if other == nil || other.Model == nil || other.versions.design != s.versions.design {
+			continue
+		}
+		if design = other.Model.Design; other.fingerprint == s.fingerprint && slices.Equal(other.Policy.Revealed, s.Policy.Revealed) {
+			return other.Model, nil
+		}
+	}
+	if design == nil {
+		if design, err = d.readDesign(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return readModel(ctx, s.Source, design, s.Policy)
 }
 
 func readModel(ctx context.Context, source store.Reader, design *model.Design, policy *rights.Policy) (*model.Model, error) {

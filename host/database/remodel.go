@@ -27,16 +27,22 @@ type Remodelling struct {
 	// Record is kept in the history of the model.
 	Record any
 
-	source store.Source
+	source  store.Reader
+	outcome *Snapshot
 }
 
 // Model reads the model as the transaction has made it so far.
 func (r *Remodelling) Model(ctx context.Context) (*model.Model, error) {
-	source := store.Reader(r.source)
-	if r.Tx != nil {
-		source = r.Tx
+	return readModel(ctx, r.source, r.Design.Design(), r.Policy)
+}
+
+// Outcome is Model for when the design is to change no more. The next request finds it ready.
+func (r *Remodelling) Outcome(ctx context.Context) (_ *model.Model, err error) {
+	r.outcome = &Snapshot{Policy: r.Policy}
+	if r.outcome.fingerprint, err = model.Fingerprint(ctx, r.source); err == nil {
+		r.outcome.Model, err = r.Model(ctx)
 	}
-	return readModel(ctx, source, r.Design.Design(), r.Policy)
+	return r.outcome.Model, err
 }
 
 // Remodel keeps all that change does, or none of it if it fails. Changes of one
@@ -61,6 +67,10 @@ func (d *Database) Remodel(ctx context.Context, change func(*Remodelling) error)
 			r.owner = d.record.Name
 			err = d.set.catalog.Change(ctx, func(ctx context.Context, tx bun.Tx) error { return r.run(ctx, catalogTx{tx}, dialectOf(tx), nil) })
 		}
+		if err == nil && r.outcome != nil {
+			r.outcome.versions.design = snapshot.versions.design + 1
+			d.outcome.Store(r.outcome)
+		}
 		if !errors.Is(err, errStale) { // else another node came first
 			return err
 		}
@@ -73,12 +83,16 @@ type remodeller struct {
 	change   func(*Remodelling) error
 	owner    string
 	dialect  store.Dialect
+	outcome  *Snapshot
 }
 
 // run reaches the state through home, which is the source's transaction or the catalog's.
 func (r *remodeller) run(ctx context.Context, home store.Querier, dialect store.Dialect, tx store.Tx) error {
 	r.dialect = dialect
-	work := &Remodelling{Before: r.snapshot.Model, Tx: tx, Design: r.snapshot.design.Draft(), source: r.snapshot.Source}
+	work := &Remodelling{Before: r.snapshot.Model, Tx: tx, Design: r.snapshot.Model.Design.Draft(), source: r.snapshot.Source}
+	if tx != nil {
+		work.source = tx
+	}
 	if err := home.Query(ctx, r.lock(work)...); err != nil {
 		return err
 	}
@@ -89,6 +103,7 @@ func (r *remodeller) run(ctx context.Context, home store.Querier, dialect store.
 	if err != nil {
 		return err
 	}
+	r.outcome = work.outcome
 	return home.Query(ctx, statements...)
 }
 

@@ -6,14 +6,18 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 )
 
 var wordBreak = regexp.MustCompile(`(\p{Ll}|\d)(\p{Lu})|(\p{Lu})(\p{Lu}\p{Ll}{2})`)
 
 // NameWords cuts a name such as InvoiceLine or invoice_line into lower-case words.
 func NameWords(name string) []string {
-	spaced := strings.ToLower(wordBreak.ReplaceAllString(name, "$1$3 $2$4"))
-	return strings.FieldsFunc(spaced, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) })
+	if _, first := utf8.DecodeRuneInString(name); strings.ContainsFunc(name[first:], unicode.IsUpper) { // or the pattern, which is slow, finds nothing
+		name = wordBreak.ReplaceAllString(name, "$1$3 $2$4")
+	}
+	return strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) })
 }
 
 // Humanize returns a name as people would write it: "Invoice line".
@@ -32,6 +36,8 @@ var (
 	// aboutCredential are last words that make a name say something about a
 	// credential without holding it: token_type, password_changed_at.
 	aboutCredential = []string{"id", "type", "name", "at", "date", "time", "count", "url", "policy", "expiry", "expires", "used"}
+	// credentialsIn keeps what the pattern found in names, since each change of a model asks again of all.
+	credentialsIn, _ = lru.New[string, string](1 << 15) // it fails only for a size below one
 )
 
 // looksLikeCredential reports whether a column's name says that it holds a
@@ -39,7 +45,11 @@ var (
 func looksLikeCredential(p *Property) bool {
 	words := NameWords(p.Name)
 	name := strings.Join(words, " ")
-	found := credentialName.FindString(name)
+	found, known := credentialsIn.Get(name)
+	if !known {
+		found = credentialName.FindString(name)
+		credentialsIn.Add(name, found)
+	}
 	switch kind := p.Type.Kind; {
 	case found == "" || kind == Boolean || kind.IsTime():
 		return false

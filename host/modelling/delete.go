@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"cellarer/host/ddl"
 	"cellarer/host/identity"
 	"cellarer/host/model"
 	"cellarer/host/rights"
@@ -39,8 +40,11 @@ func (w *work) settleDeletions() error {
 	deleted, written := map[model.PartKey]*item{}, map[model.PartKey]*item{}
 	var keys []model.PartKey
 	for _, it := range w.items {
-		if it.op == opDelete {
-			deleted[it.key()], keys = it, append(keys, it.key())
+		if key := it.key(); it.op == opDelete || it.op == opUpdate && it.kind == model.IndexKind { // which replaces it
+			if it.kind == model.IndexKind {
+				key.ID = indexID(w.before, it.id)
+			}
+			deleted[key], keys = it, append(keys, key)
 		} else {
 			written[it.key()] = it
 		}
@@ -88,6 +92,22 @@ func (w *work) settleDeletions() error {
 		}
 	}
 	return nil
+}
+
+// indexID takes an index's id in any spelling, or the source's name for it.
+func indexID(m *model.Model, given string) string {
+	for _, t := range m.Types {
+		for _, index := range t.Indexes {
+			if !index.Plain() {
+				continue
+			}
+			id := (&ddl.Index{EntityType: t.Name, Properties: model.Names(index.Properties), Unique: index.Unique}).ID()
+			if index.Name == given || strings.EqualFold(id, strings.ReplaceAll(given, ", ", ",")) {
+				return id
+			}
+		}
+	}
+	return given
 }
 
 // rewritten reports whether an item replaces the setting of a type or a

@@ -63,7 +63,12 @@ func mergeInto(merged any, it *item, old any) error {
 			settings[key] = given
 		}
 	}
-	return json.Unmarshal(encode(settings), merged)
+	// Going through JSON once more drops what is empty, as storing will.
+	raw := reflect.New(reflect.TypeOf(merged).Elem()).Interface()
+	if err := json.Unmarshal(encode(settings), raw); err != nil {
+		return err
+	}
+	return json.Unmarshal(encode(raw), merged)
 }
 
 func isFixed(kind model.PartKind, key string) bool {

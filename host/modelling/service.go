@@ -18,6 +18,8 @@ type Service struct {
 	Directory *identity.Directory
 	// CheckScript says why a script could not run on a model.
 	CheckScript func(context.Context, *model.Model, *model.Script) error
+	// WarmScripts loads what CheckScript needs, so that no transaction waits for that.
+	WarmScripts func(context.Context) error
 	Now         func() time.Time
 }
 

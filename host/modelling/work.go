@@ -66,7 +66,7 @@ func (w *work) run(ctx context.Context, r *database.Remodelling) error {
 		}
 	}
 	w.forget(opDelete)
-	after, err := r.Model(ctx)
+	after, err := r.Outcome(ctx)
 	if err != nil {
 		return err
 	}

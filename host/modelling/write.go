@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/google/uuid"
 
 	"cellarer/host/audit"
 	"cellarer/host/database"
+	"cellarer/host/model"
 	"cellarer/host/store"
 	"cellarer/sdk/abi"
 )
@@ -24,6 +26,11 @@ func (s *Service) Write(ctx context.Context, agent Agent, args *abi.WriteModel) 
 		return nil, invalid("give items in `create`, `update` or `delete`", "there is nothing to write")
 	case count > MaxItems:
 		return nil, abi.Errorf(abi.CodeLimit, "the call has %d items", count).WithHint("send %d at most", MaxItems)
+	}
+	if slices.ContainsFunc(slices.Concat(args.Create, args.Update), func(it abi.Item) bool { return it.Kind == string(model.ScriptKind) }) {
+		if err := s.WarmScripts(ctx); err != nil {
+			return nil, explain(err)
+		}
 	}
 	written, err := s.writeFirst(ctx, agent, args, count)
 	if failed, ok := errors.AsType[*itemError](err); ok && args.Atomic != nil && !*args.Atomic {
