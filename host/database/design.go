@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 
 	"github.com/uptrace/bun"
 
@@ -82,54 +81,6 @@ func (d *Database) Remodellings(ctx context.Context, below int64, see func(versi
 func dropDesign(ctx context.Context, tx bun.Tx, owner string) error {
 	for _, table := range []any{(*storedPart)(nil), (*storedRemodelling)(nil)} {
 		if _, err := tx.NewDelete().Model(table).Where("owner = ?", owner).Exec(ctx); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// takeDesign replaces the design and its history with those that are kept for
-// the same source in the other place. The policy's row must be there.
-func (d *Database) takeDesign(ctx context.Context, from *Database) error {
-	_, version, err := from.stateVersions(ctx)
-	if err != nil {
-		return err
-	}
-	db, home := d.policyHome()
-	parts, err := rowsOf(ctx, from, func(row *storedPart) { row.Owner = home.Owner })
-	if err != nil {
-		return err
-	}
-	changes, err := rowsOf(ctx, from, func(row *storedRemodelling) { row.Owner = home.Owner })
-	if err != nil {
-		return err
-	}
-	return db.RunInTx(ctx, nil, func(ctx context.Context, tx bun.Tx) error {
-		if _, err := tx.NewUpdate().Model(home).Set("design = design + 1 + ?", version).WherePK().Exec(ctx); err != nil {
-			return err
-		}
-		if err := dropDesign(ctx, tx, home.Owner); err != nil {
-			return err
-		}
-		if err := insertRows(ctx, tx, parts); err != nil {
-			return err
-		}
-		return insertRows(ctx, tx, changes)
-	})
-}
-
-func rowsOf[Row any](ctx context.Context, d *Database, adopt func(*Row)) (rows []Row, err error) {
-	db, home := d.policyHome()
-	err = db.NewSelect().Model(&rows).Where("owner = ?", home.Owner).Scan(ctx)
-	for i := range rows {
-		adopt(&rows[i])
-	}
-	return rows, err
-}
-
-func insertRows[Row any](ctx context.Context, tx bun.Tx, rows []Row) error {
-	for some := range slices.Chunk(rows, 200) {
-		if _, err := tx.NewInsert().Model(&some).Exec(ctx); err != nil {
 			return err
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"cellarer/host/audit"
 	"cellarer/host/expr"
@@ -68,8 +69,8 @@ func (e *Editor) Grant(ctx context.Context, grant rights.Grant) (err error) {
 
 // CheckRightsGroup says why a name cannot be a rights group's.
 func CheckRightsGroup(name string) error {
-	if name == "" || strings.ContainsAny(name, ":,") {
-		return abi.Errorf(abi.CodeInvalid, "`%s` cannot name a rights group", name).WithHint("give a name with no colon or comma")
+	if name == "" || len(name) > 200 || strings.ContainsAny(name, ":,") || strings.ContainsFunc(name, unicode.IsControl) {
+		return abi.Errorf(abi.CodeInvalid, "`%.200s` cannot name a rights group", name).WithHint("give a short name with no colon or comma")
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package modelling
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,17 +22,14 @@ const largestItem = 45_000
 // broken before, as by another program's change of the schema, stands in no other change's way.
 func (w *work) check(ctx context.Context, m *model.Model, policyBefore *rights.Policy) error {
 	after := newSurvey(m, w.policy)
-	problems := after.problems()
-	for _, it := range w.items {
-		if it.op == opDelete {
-			continue
+	problems, own := after.problems(), map[model.PartKey]error{}
+	for _, p := range problems {
+		if p.grant == "" {
+			own[p.key] = p.err
 		}
-		if err := w.checkItem(ctx, after, it); err != nil {
-			return it.fail(err)
-		}
-		if at := slices.IndexFunc(problems, func(p problem) bool { return p.key == it.key() && p.grant == "" }); at >= 0 {
-			return it.fail(problems[at].err)
-		}
+	}
+	if err := each(w.items, func(it *item) error { return cmp.Or(w.checkItem(ctx, after, it), own[it.key()]) }); err != nil {
+		return err
 	}
 	if err := w.checkCredentials(after); err != nil || len(problems) == 0 {
 		return err
@@ -50,7 +48,7 @@ func (w *work) check(ctx context.Context, m *model.Model, policyBefore *rights.P
 // checkItem demands what only something that is being written must meet.
 func (w *work) checkItem(ctx context.Context, s *survey, it *item) error {
 	part := s.parts.Get(it.key())
-	if part == nil { // an index, or deleted by the same call
+	if part == nil { // an index, or deleted
 		return nil
 	}
 	if size := len(encode(described(part))); size > largestItem {
@@ -167,7 +165,7 @@ func (s *survey) checkPart(part model.Part) error {
 	case *model.ViewPage:
 		return s.checkPlace(part.Place)
 	case *model.Form:
-		return errors.Join(s.needType(part.EntityType), s.checkPlace(part.Place))
+		return cmp.Or(s.needType(part.EntityType), s.checkPlace(part.Place))
 	case *model.Script:
 		if form := model.Find[*model.Form](s.parts, part.Form); form != nil && form.EntityType != part.EntityType {
 			return invalid("", "it is for %s, but the form `%s` edits %s", part.EntityType, form.Name, form.EntityType)

@@ -31,8 +31,8 @@ type controlRule struct {
 }
 
 var controlRules = map[model.ControlType]controlRule{
-	model.SectionControl:  {true, true, ""},
-	model.TabControl:      {true, true, ""},
+	model.SectionControl:  {true, true, "read_only"},
+	model.TabControl:      {true, true, "read_only"},
 	model.TextControl:     {true, true, "text"},
 	model.FieldControl:    {true, false, "property read_only"},
 	model.GridControl:     {true, false, listing + "property read_only"},

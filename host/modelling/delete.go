@@ -110,13 +110,17 @@ func indexID(m *model.Model, given string) string {
 	return given
 }
 
-// rewritten reports whether an item replaces the setting of a type or a
-// property that holds a link, which the survey still has as it was.
+// rewritten reports whether an item replaces the setting that holds a link. The
+// survey has types and properties as they were. A script's word may be no use
+// at all, so one that is sent again is left to its own, exact check.
 func rewritten(d *dependent, l link, by *item) bool {
-	if by == nil || !by.changesSchema() {
+	switch {
+	case by == nil:
 		return false
+	case d.script != nil:
+		return by.set["source"] != nil && l.to.Kind == model.PropertyKind
 	}
-	return by.set[l.setting] != nil || d.key.Kind == model.PropertyKind && by.set["type"] != nil
+	return by.changesSchema() && (by.set[l.setting] != nil || d.key.Kind == model.PropertyKind && by.set["type"] != nil)
 }
 
 func (w *work) removeWith(key model.PartKey, holder *item) {

@@ -27,12 +27,11 @@ type office struct {
 
 func newOffice(t testing.TB, engine storetest.Engine, scripts ...string) *office {
 	t.Helper()
-	return attach(t, engine.New(t, scripts...), true)
+	return attach(t, hosttest.New(t), engine.New(t, scripts...), true)
 }
 
-func attach(t testing.TB, location string, writable bool) *office {
+func attach(t testing.TB, h *hosttest.Host, location string, writable bool) *office {
 	t.Helper()
-	h := hosttest.New(t)
 	h.Attach(db, location, writable)
 	h.AddMember(identity.Member{Database: db, Name: "jane"})
 	return &office{h.Client(db, identity.Administrator), h, location, t}

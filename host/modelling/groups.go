@@ -123,17 +123,23 @@ func (w *work) putUserGroup(ctx context.Context, it *item) error {
 		return nil
 	}
 	for _, name := range group.Members {
-		member, err := w.service.Directory.Caller(ctx, w.caller.Database, name)
-		if missing, ok := errors.AsType[*abi.Error](err); ok && !strings.HasPrefix(missing.Hint, "did you") {
-			return missing.WithHint("get_model with view groups lists the members. Leave others out: a person adds them with `cellarer user add --group %s`", it.id)
-		} else if err != nil {
-			return err
-		} else if member.User == identity.Administrator {
-			return invalid("leave it out", "%s has every right, and joins no group", member.User)
+		if err := w.checkMember(ctx, name); err != nil {
+			return within("members", err)
 		}
 	}
 	w.memberships = append(w.memberships, identity.Group{Name: it.id, Members: group.Members})
 	return nil
+}
+
+func (w *work) checkMember(ctx context.Context, name string) error {
+	member, err := w.service.Directory.Caller(ctx, w.caller.Database, name)
+	if missing, ok := errors.AsType[*abi.Error](err); ok && missing.Code == abi.CodeNotFound {
+		return missing.WithHint("name only those whom get_model's view groups lists, or nobody; %s", missing.Hint)
+	}
+	if err == nil && member.User == identity.Administrator {
+		return invalid("leave it out", "%s has every right, and joins no group", member.User)
+	}
+	return err
 }
 
 // putRightsGroup leaves the grants to be checked against the model that the call ends with.
@@ -194,8 +200,8 @@ func (w *work) assign(ctx context.Context, group, who string) (err error) {
 		who = identity.GroupPrefix + name
 	}
 	principal, err := w.service.Directory.Principal(ctx, w.caller.Database, who)
-	if missing, ok := errors.AsType[*abi.Error](err); ok && w.known.has(model.PartKey{Kind: model.UserGroupKind, ID: who}) {
-		return missing.WithHint("the group is written `%s%s`", identity.GroupPrefix, who)
+	if missing, ok := errors.AsType[*abi.Error](err); ok && missing.Code == abi.CodeNotFound && w.known.has(model.PartKey{Kind: model.UserGroupKind, ID: who}) {
+		principal, err = w.service.Directory.Principal(ctx, w.caller.Database, identity.GroupPrefix+who) // no member has the name
 	}
 	if assignment := (rights.Assignment{Group: group, To: principal}); err == nil && !slices.Contains(w.policy.Assignments, assignment) {
 		w.policy.Assignments = append(w.policy.Assignments, assignment)

@@ -2,10 +2,7 @@ package modelling
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -57,30 +54,6 @@ func (it *item) text(key string) (text string) {
 
 func isTemporary(id string) bool { return strings.HasPrefix(id, "$") }
 
-// itemError is a failure that one item caused.
-type itemError struct {
-	order int
-	err   *abi.Error
-}
-
-func (e *itemError) Error() string { return e.err.Error() }
-func (e *itemError) Unwrap() error { return e.err }
-
-// fail names the item in an error that is meant for the caller.
-func (it *item) fail(err error) error {
-	known, ok := errors.AsType[*abi.Error](err)
-	if _, placed := errors.AsType[*itemError](err); placed || !ok {
-		return err
-	}
-	what := string(it.kind)
-	if id := cmp.Or(it.id, it.given); id != "" {
-		what += fmt.Sprintf(" `%.200s`", id)
-	}
-	named := *known
-	named.Message = fmt.Sprintf("%s[%d] (%s): %s", it.op, it.index, what, known.Message)
-	return &itemError{it.order, &named}
-}
-
 // parseItems reads the first items of a call, in the order in which they run.
 func parseItems(args *abi.WriteModel, count int) ([]*item, error) {
 	items := make([]*item, 0, count)
@@ -105,7 +78,11 @@ func (it *item) parse(set json.RawMessage) error {
 	if len(set) > 0 && json.Unmarshal(set, &it.set) != nil {
 		return invalid("", "`set` must be an object")
 	}
-	switch {
+	switch name := it.set["name"]; {
+	case name != nil && json.Unmarshal(name, new(string)) != nil:
+		return invalid("", "`name` must be a string")
+	case it.kind == model.TypeKind && it.set["properties"] != nil, it.set["controls"] != nil:
+		return invalid("make each property and control an item of its own, which names this one", "items cannot be nested")
 	case it.op != opCreate && it.given == "":
 		return invalid("get_model gives the ids; a property's is type.name", "the `id` is missing")
 	case it.op == opUpdate && len(it.set) == 0:

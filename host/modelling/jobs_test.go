@@ -79,6 +79,15 @@ func TestMayThisPropertyBeDeleted(t *testing.T) {
 		has(t, o.Call("get_model", `{"used_by":"sales"}`), `"id":"selling"`)
 		has(t, o.Fail("get_model", `{"used_by":"deal.amont"}`).Hint, "deal.amount")
 
+		for _, item := range o.export("") {
+			if item.Kind != "property" && item.Kind != "query" && item.Kind != "script" || strings.HasSuffix(item.ID, ".id") {
+				continue
+			}
+			users := decode[modelling.Users](t, o.Call("get_model", encode(t, abi.GetModel{UsedBy: item.Kind + ":" + item.ID}))).UsedBy
+			if _, err := o.Try("write_model", encode(t, abi.WriteModel{Delete: []abi.Item{{Kind: item.Kind, ID: item.ID}}, DryRun: true})); (err == nil) != (len(users) == 0) {
+				t.Errorf("%s is used by %v, and deleting it gave %v", item.ID, users, err)
+			}
+		}
 		o.refuses(`{"delete":[{"kind":"property","id":"deal.amount"}],"allow_data_loss":true}`, abi.CodeConflict,
 			"form `deal`", "view_page `pipeline`", "query `open_deals`", "script `deal_before_save`", "property `company.revenue` (formula)",
 			"entity_type `deal` (title)", "index `deal(stage,amount)`", "rights_group `small`", "cellarer revoke", "!namesake", "!all_deals")

@@ -19,7 +19,7 @@ func knownIn(m *model.Model, policy *rights.Policy, members []identity.Member) k
 	k := known{}
 	for _, t := range m.Types {
 		k.add(typeKey(t.Name))
-		for _, p := range t.Properties {
+		for _, p := range t.AllProperties() {
 			k.add(propertyKey(p))
 		}
 	}

@@ -4,11 +4,9 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
-	"strings"
 
 	"cellarer/host/model"
 	"cellarer/host/suggest"
-	"cellarer/sdk/abi"
 )
 
 // referenceKinds has the settings that name another element.
@@ -92,15 +90,4 @@ func (w *work) propertyNames(names []string) (err error) {
 		}
 	}
 	return nil
-}
-
-// within names the setting in which an error lies.
-func within(setting string, err error) error {
-	known, ok := err.(*abi.Error) //nolint:errorlint // a wrapped one has been placed
-	if !ok || strings.HasPrefix(known.Message, setting) {
-		return err
-	}
-	placed := *known
-	placed.Message = setting + ": " + known.Message
-	return &placed
 }

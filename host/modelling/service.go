@@ -35,9 +35,3 @@ func (s *Service) open(ctx context.Context, agent Agent) (*database.Database, *s
 	}
 	return s.Databases.Of(ctx, agent.Caller)
 }
-
-func invalid(cure, format string, args ...any) *abi.Error {
-	err := abi.Errorf(abi.CodeInvalid, format, args...)
-	err.Hint = cure
-	return err
-}

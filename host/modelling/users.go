@@ -1,6 +1,7 @@
 package modelling
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -73,10 +74,13 @@ func compiledUses(d *dependent, targets map[model.PartKey]bool) (seen []model.Pa
 	})
 }
 
+// notData matches what a script says of its user and its form, and its refusals, which reach no other entity.
+var notData = regexp.MustCompile(`(^|[^.\w])(user\.\w+|form\.name|cellarer\.refuse)\b`)
+
 // mentionedIn returns what a script has a word for. JavaScript can compute a
 // name, so this cannot be exact; it errs towards finding too much.
 func (s *survey) mentionedIn(script *model.Script) (keys []model.PartKey) {
-	source := model.FoldName(script.Source)
+	source := notData.ReplaceAllString(model.FoldName(script.Source), " ")
 	apart := func(r rune) bool {
 		return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r)
 	}

@@ -48,13 +48,8 @@ func (w *work) run(ctx context.Context, r *database.Remodelling) error {
 		return err
 	}
 	w.forget(opCreate)
-	for _, it := range w.items {
-		if err := w.resolveAll(it); err != nil {
-			return it.fail(err)
-		}
-		if err := w.apply(ctx, it); err != nil {
-			return it.fail(err)
-		}
+	if err := each(w.items, func(it *item) error { return w.apply(ctx, it) }); err != nil {
+		return err
 	}
 	w.inheritScreens()
 	if err := w.settleDeletions(); err != nil {
@@ -75,9 +70,9 @@ func (w *work) run(ctx context.Context, r *database.Remodelling) error {
 
 // apply does an item's work on the design and the policy.
 func (w *work) apply(ctx context.Context, it *item) error {
-	switch {
-	case it.changesSchema():
-		return nil
+	switch err := w.resolveAll(it); {
+	case err != nil || it.changesSchema():
+		return err
 	case it.op == opDelete:
 		w.remove(it)
 		return nil
@@ -116,6 +111,9 @@ func (w *work) inheritScreens() {
 // none. It comes before the items are applied, so that they can name it.
 func (w *work) addDefaultForms() {
 	served := map[string]bool{}
+	for _, form := range w.before.Design.Forms { // of a namesake that another program has dropped
+		served[form.EntityType] = true
+	}
 	for _, it := range w.items {
 		if it.op == opCreate && it.kind == model.FormKind {
 			name, _ := w.resolve(model.TypeKind, it.text("entity_type")) // the item itself fails later

@@ -11,7 +11,6 @@ import (
 	"cellarer/host/audit"
 	"cellarer/host/database"
 	"cellarer/host/model"
-	"cellarer/host/store"
 	"cellarer/sdk/abi"
 )
 
@@ -115,21 +114,6 @@ func (w *work) tellCatalog(ctx context.Context, changeID string) error {
 	}
 	if failed := s.Directory.SetGroups(ctx, by, w.caller.Database, w.memberships); failed != nil {
 		return errors.Join(abi.Errorf(abi.CodeUnavailable, "the model is written, but not the members of its user groups").WithHint("update their `members` again"), failed)
-	}
-	return err
-}
-
-// explain turns a deadline and a source's own refusal into errors for the
-// caller. The engine's words may hold a credential unless they are about the schema.
-func explain(err error) error {
-	if failed, ok := errors.AsType[*itemError](err); ok {
-		return failed.err
-	}
-	if errors.Is(err, context.DeadlineExceeded) {
-		return abi.Errorf(abi.CodeTimeout, "the change took too long, and nothing of it was kept").WithHint("send fewer items, or use `cellarer call`, which can wait longer")
-	}
-	if fault, ok := errors.AsType[*store.Fault](err); ok && fault.Cause != store.CauseValue && fault.Cause != store.CauseTrigger {
-		return abi.Errorf(abi.CodeUnavailable, "the source refused the change: %s", fault.Message)
 	}
 	return err
 }

@@ -124,13 +124,15 @@ func TestMistakesNameTheirCure(t *testing.T) {
 		form + `"type":"button","tool":"send","arguments":{"to":"$entity.mail"}}`:                         "no property `mail`",
 		`"kind":"user_group","set":{"name":"x","members":["bartholomew"]}`:                                "cellarer user add",
 		`"kind":"user_group","set":{"name":"admins"}`:                                                     "always holds",
-		`"kind":"rights_group","set":{"name":"x","to":["sales"]}`:                                         "group:sales",
+		`"kind":"rights_group","set":{"name":"x","to":["jan"]}`:                                           "did you mean `jane`",
+		`"kind":"entity_type","set":{"name":"x","properties":[{"name":"a"}]}`:                             "an item of its own",
 		`"kind":"rights_group","set":{"name":"x","grants":[{"type":"deal"}]}`:                             "needs `type` and `can`",
 		`"kind":"rights_group","set":{"name":"x","grants":[{"type":"deal","can":["write"]}]}`:             "read, create, update, delete",
 		`"kind":"rights_group","set":{"name":"x","grants":[{"type":"deal","can":"read","hide":["sum"]}]}`: "no property `sum`",
 	} {
 		has(t, o.Fail("write_model", `{"create":[{`+item+`}]}`).Error(), "create[0]", want)
 	}
+	o.refuses(`{"create":[{`+form+`"type":"field","property":"nme"}},{`+page+`"type":"table"}}]}`, abi.CodeInvalid, "create[0]", "also create[1]")
 	o.refuses(`{}`, abi.CodeInvalid, "nothing to write")
 	o.refuses(`{"update":[{"kind":"app","id":"crm","set":{"name":"sales"}}]}`, abi.CodeInvalid, "`rename`")
 	o.refuses(`{"update":[{"kind":"user_group","id":"sales","set":{"name":"x"}}]}`, abi.CodeInvalid, "`rename`")
@@ -199,7 +201,7 @@ func TestAReadOnlySourceKeepsItsDesignInTheCatalog(t *testing.T) {
 	eachEngine(t, func(t *testing.T, engine storetest.Engine) {
 		location := engine.New(t, `CREATE TABLE book (id INTEGER PRIMARY KEY, title TEXT); INSERT INTO book VALUES (1, 'Emma')`)
 		before, _ := os.ReadFile(location) // a PostgreSQL URL is no file
-		o := attach(t, location, false)
+		o := attach(t, hosttest.New(t), location, false)
 		o.Call("write_model", `{"create":[{"kind":"app","id":"$a","set":{"name":"library"}},{"kind":"form","set":{"name":"card","entity_type":"book"}},
 			{"kind":"query","set":{"name":"titles","entity_type":"book","props":["title"]}},
 			{"kind":"rights_group","set":{"name":"readers","to":["jane"],"grants":[{"type":"book","can":["read"]}]}}],
@@ -228,8 +230,12 @@ func TestAReadOnlySourceKeepsItsDesignInTheCatalog(t *testing.T) {
 func TestTwoNodesLoseNoChange(t *testing.T) {
 	eachEngine(t, func(t *testing.T, engine storetest.Engine) {
 		for _, writable := range []bool{true, false} {
-			o := attach(t, engine.New(t, `CREATE TABLE book (id INTEGER PRIMARY KEY)`), writable)
-			nodes := []*hosttest.Host{o.host, hosttest.Start(t, host.Options{Home: o.host.Home}, server.HTTPOptions{})}
+			options := host.Options{Home: t.TempDir()}
+			if engine == storetest.Postgres {
+				options.CatalogURL = engine.New(t)
+			}
+			nodes := []*hosttest.Host{hosttest.Start(t, options, server.HTTPOptions{}), hosttest.Start(t, options, server.HTTPOptions{})}
+			o := attach(t, nodes[0], engine.New(t, `CREATE TABLE book (id INTEGER PRIMARY KEY)`), writable)
 			languages, agent := strings.Fields("cs de en es fi fr it pl"), o.agent()
 			var writers sync.WaitGroup
 			for i, language := range languages {
@@ -304,4 +310,28 @@ func TestAShareDoesNotReloadTheDesign(t *testing.T) {
 	if after.Model != before.Model || after.Rights == before.Rights {
 		t.Error("a share must renew the rights, and keep the model")
 	}
+}
+
+func TestAttachingAgainLosesNoDesign(t *testing.T) {
+	eachEngine(t, func(t *testing.T, engine storetest.Engine) {
+		o := newCRM(t, engine)
+		o.host.Attach(db, o.location, false)
+		o.Call("write_model", example(t, "Delete an element"))
+		o.host.Attach(db, o.location, true)
+		has(t, o.Call("get_model", `{"app":"crm"}`), "deal_before_save", "!pipeline")
+
+		elsewhere := attach(t, hosttest.New(t), o.location, false)
+		elsewhere.create(`{"kind":"app","set":{"name":"notes","label":"It's ? \\ \u0000"}}`)
+		elsewhere.host.Attach(db, o.location, true)
+		has(t, elsewhere.Call("get_model", ""), `"name":"crm"`, `"It's ? \\ \u0000"`)
+	})
+}
+
+func TestRightsDoNotPassToANamesake(t *testing.T) {
+	t.Parallel()
+	o := newCRM(t, storetest.SQLite)
+	storetest.Exec(t, o.location, `DROP TABLE contact`)
+	o.create(`{"kind":"entity_type","set":{"name":"contact"}}`)
+	has(t, o.host.Client(db, "jane").Call("list_entity_types", ""), "company", "!contact")
+	has(t, o.Call("get_model", ""), "!contact_form")
 }
