@@ -49,7 +49,7 @@ type actions []string
 func (a *actions) UnmarshalJSON(data []byte) error {
 	var list string
 	if json.Unmarshal(data, &list) == nil {
-		*a = strings.Split(list, ",")
+		*a = strings.Fields(strings.ReplaceAll(list, ",", " "))
 		return nil
 	}
 	return json.Unmarshal(data, (*[]string)(a))
