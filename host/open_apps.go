@@ -5,6 +5,7 @@ import (
 
 	"cellarer/host/apps"
 	"cellarer/host/gate"
+	"cellarer/host/web/app"
 	"cellarer/host/web/page"
 	"cellarer/host/web/screen"
 	"cellarer/host/web/view"
@@ -22,4 +23,5 @@ func (h *Host) mountApps(site *page.Site) {
 	services := &screen.Services{Gate: h.Gate, Usage: h.Usage, Timeout: h.CallTimeout}
 	screen.Mount(site, services)
 	view.Mount(site, services, view.Options{Files: gate.NewFiles(h.Entities, h.Audit), Now: h.Now})
+	app.Mount(site, services, h.Registry)
 }

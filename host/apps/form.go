@@ -147,7 +147,7 @@ func EntityArgument(argument json.RawMessage) (name string, ok bool) {
 func defaultFields(t *model.EntityType, described *Type) (fields []*Control) {
 	for i, p := range described.Properties {
 		if !p.running(t) || len(described.Properties) == 1 {
-			fields = append(fields, &Control{Name: "_field" + strconv.Itoa(i), Type: model.FieldControl, Property: p.Name})
+			fields = append(fields, &Control{Name: "_field" + strconv.Itoa(i), Type: model.FieldControl, Property: p.Name, Default: true})
 		}
 	}
 	return fields
@@ -165,7 +165,8 @@ func (s *sight) defaultGrids(t *model.EntityType) (tabs []*Control) {
 			Selection: model.Selection{EntityType: r.From.Name}, Property: r.Properties[len(r.Properties)-1].Name,
 		})
 		if grid != nil {
-			tabs = append(tabs, &Control{Name: name + "_tab", Type: model.TabControl, Label: grid.Label, Children: []*Control{grid}})
+			grid.Default = true
+			tabs = append(tabs, &Control{Name: name + "_tab", Type: model.TabControl, Label: grid.Label, Default: true, Children: []*Control{grid}})
 		}
 	}
 	return tabs

@@ -29,6 +29,8 @@ type Control struct {
 	Description string            `json:"description,omitempty"`
 	Type        model.ControlType `json:"type"`
 	Width       int               `json:"width,omitempty"`
+	// Default says that the design does not have the control.
+	Default bool `json:"default,omitempty"`
 	// Selection is the control's own, or that of its saved Query.
 	model.Selection
 

@@ -42,7 +42,7 @@ func (s *sight) selecting(c *model.Control, params []model.Parameter) *Control {
 		resolved.Property = p.Name
 	}
 	// Nothing is hidden from an admin, who had better see a fault than miss a control.
-	if !s.caller.Admin && !s.narrow(t, &resolved.Selection, resolved.Params) {
+	if !s.seesAll && !s.narrow(t, &resolved.Selection, resolved.Params) {
 		return nil
 	}
 	return resolved

@@ -13,6 +13,7 @@ import (
 	"cellarer/host/model"
 	"cellarer/host/rights"
 	"cellarer/host/store"
+	"cellarer/sdk/abi"
 )
 
 // Service offers the operations on the apps of all databases.
@@ -34,10 +35,12 @@ type Request struct {
 type sight struct {
 	expr.Schema
 
-	design   *model.Design
-	caller   *identity.Caller
-	record   *store.Database
-	view     *rights.View
+	design *model.Design
+	caller *identity.Caller
+	record *store.Database
+	view   *rights.View
+	// seesAll says that the caller is an admin, and that no capability narrows their rights.
+	seesAll  bool
 	language string
 	now      time.Time
 	// statements run together with the check that the snapshot still holds.
@@ -57,6 +60,7 @@ func look[Result any](ctx context.Context, s *Service, agent entities.Agent, lan
 		seen := &sight{
 			Schema: expr.Schema{Model: snapshot.Model, Sight: view}, design: snapshot.Model.Design,
 			caller: agent.Caller, record: record, view: view, language: language, now: s.now(),
+			seesAll: agent.Caller.Admin && slices.Contains(reach.Read, abi.AllTypes),
 		}
 		if result, err = work(seen); err != nil {
 			return err

@@ -48,7 +48,7 @@ func (s *sight) pageControls(page *model.ViewPage) (controls []*Control, visible
 		}
 		return resolved[c]
 	})
-	return controls, s.caller.Admin || len(data) > 0 || !lost && controls != nil && !s.caller.Anonymous()
+	return controls, s.seesAll || len(data) > 0 || !lost && controls != nil && !s.caller.Anonymous()
 }
 
 // filter resolves a filter that narrows one of the controls in sight.

@@ -36,7 +36,7 @@ func newRichPolicy() *bluemonday.Policy {
 // something else. A text that has no markup keeps its lines.
 func Sanitize(text string) string {
 	if !markup.MatchString(text) {
-		return strings.ReplaceAll(html.EscapeString(text), "\n", "<br>")
+		return strings.ReplaceAll(html.EscapeString(text), "\n", "<br/>")
 	}
 	return balanced(richPolicy.Sanitize(text))
 }

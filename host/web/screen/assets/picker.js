@@ -145,3 +145,5 @@ function start(target) {
 
 document.querySelectorAll(".picker").forEach(start);
 document.addEventListener("focusin", (event) => start(event.target));
+
+export {};

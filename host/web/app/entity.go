@@ -1,0 +1,92 @@
+package app
+
+import (
+	"bytes"
+	"encoding/json"
+
+	"cellarer/host/apps"
+	"cellarer/host/model"
+	"cellarer/host/web/screen"
+	"cellarer/sdk/abi"
+)
+
+// values are those of an entity by property. They stay JSON, so that a document keeps the order of its members.
+type values map[string]json.RawMessage
+
+// entity is one that exists, as the person sees it.
+type entity struct {
+	apps.Inspection
+
+	Values      values           `json:"entity"`
+	Labels      map[string]any   `json:"labels"`
+	Attachments []abi.Attachment `json:"attachments"`
+}
+
+// decoded returns a value with its numbers exact, and nil for none.
+func decoded(raw json.RawMessage) (given any) {
+	_ = screen.Decode(raw, &given) // the gate's JSON is valid
+	return given
+}
+
+func (e *entity) text(member string) string { return screen.Spell(decoded(e.Values[member])) }
+
+func (e *entity) id() string { return e.text("_id") }
+
+func (e *entity) title() string { return screen.Title(e.id(), e.text(screen.LabelProp)) }
+
+// readEntity reads an entity with its texts whole. Its version is read first,
+// so a change between the two readings makes a save fail its check.
+func readEntity(v *screen.Visit, t *apps.Type, id string) (*entity, error) {
+	e, err := screen.Ask[entity](v, "get_entity", abi.Get{Type: t.Name, ID: id})
+	if err != nil {
+		return nil, err
+	}
+	request := apps.EntityRequest{Type: t.Name, ID: id}
+	for _, p := range t.Properties {
+		// These end what stands for an image, and for the rest of a text that was too long for an agent.
+		if raw := e.Values[p.Name]; bytes.Contains(raw, []byte("(base64)]]")) || bytes.Contains(raw, []byte("cut to fit]]")) {
+			request.Whole = append(request.Whole, p.Name)
+		}
+	}
+	if err := v.Do("inspect_entity", request, &e.Inspection); err != nil {
+		return nil, err
+	}
+	for name, whole := range e.Whole {
+		if p := t.Property(name); (p.List || p.Multilingual || p.Type == model.JSONType) && json.Valid([]byte(whole)) {
+			e.Values[name] = json.RawMessage(whole)
+		} else {
+			e.Values[name] = quoted(whole)
+		}
+	}
+	return e, nil
+}
+
+func quoted(text string) json.RawMessage {
+	raw, _ := json.Marshal(text) // a string always can be
+	return raw
+}
+
+// mostLabels bounds the entities that one search names.
+const mostLabels = 200
+
+// labelsOf returns what those of a type's entities are called that the person can read, by their ids.
+func labelsOf(v *screen.Visit, entityType string, ids []string) (map[string]string, error) {
+	labels := map[string]string{}
+	if len(ids) == 0 {
+		return labels, nil
+	}
+	found, err := v.Search(abi.Search{
+		Type: entityType, Filter: "_id in :ids", Params: map[string]any{"ids": ids[:min(len(ids), mostLabels)]},
+		Props: []string{screen.LabelProp}, Limit: new(mostLabels), Count: new(false),
+	})
+	if screen.HasCode(err, abi.CodeInvalid) { // an id that the key could not hold
+		return labels, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, row := range found.Entities {
+		labels[row.ID()] = screen.Spell(row[screen.LabelProp])
+	}
+	return labels, nil
+}
