@@ -152,6 +152,9 @@ func (c *converter) reshape(given any) (any, fate) {
 	case len(kept) > 1:
 		worst = max(worst, approximate)
 	}
+	if c.to.Design.Multilingual {
+		return map[string]any{model.DefaultLanguage: kept[0]}, worst
+	}
 	return kept[0], worst
 }
 
@@ -194,10 +197,14 @@ func (c *converter) respell(given any) any {
 		_ = encoder.Encode(v) // it was read from JSON
 		given = strings.TrimSpace(spelled.String())
 	}
-	if kind == model.Binary {
+	switch kind {
+	case model.Binary:
 		return base64.StdEncoding.EncodeToString(fmt.Append(nil, given))
+	case model.Text:
+		return fmt.Sprint(given)
+	default:
+		return given
 	}
-	return given
 }
 
 // nearest rounds a number, cuts a text, or takes the day of a time.

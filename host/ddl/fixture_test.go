@@ -15,13 +15,13 @@ import (
 type site struct {
 	*hosttest.Client
 
-	t        *testing.T
+	t        testing.TB
 	host     *hosttest.Host
 	engine   storetest.Engine
 	location string
 }
 
-func attach(t *testing.T, engine storetest.Engine, scripts ...string) *site {
+func attach(t testing.TB, engine storetest.Engine, scripts ...string) *site {
 	t.Helper()
 	s := &site{t: t, engine: engine, location: engine.New(t, scripts...), host: hosttest.New(t)}
 	s.host.Attach("db", s.location, true)

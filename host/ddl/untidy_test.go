@@ -113,7 +113,7 @@ func TestARetypedColumnKeepsAllElse(t *testing.T) {
 	s.model(change(shop+".price", `"type": "float"`))
 	s.model(change(shop+".code", `"type": "integer", "required": true, "default": 0`))
 	s.model(change(shop+".mood", `"choices": ["low", "mid", "high"]`))
-	s.model(change(shop+".lo", `"required": true, "default": 1`), add(shop+".number", `"type": "counter"`))
+	s.model(change(shop+".lo", `"required": true, "default": 1`), add("$n", `"entity_type": "Odd.one.shop", "name": "number", "type": "counter"`))
 	s.sql(kept, before)
 	s.sql("SELECT name, qty::text, price, code, mood, lo, number, touched FROM "+table+" ORDER BY id", "Nut|5.0|1234.5|7|high|1|1|0;Bol|10.0|<nil>|0|low|1|2|0")
 	s.sql("SELECT qty::text FROM total", "15.0")
