@@ -104,7 +104,7 @@ func TestARetypedColumnKeepsAllElse(t *testing.T) {
 	t.Parallel()
 	const shop, table = "Odd.one.shop", `"Odd.one".shop`
 	s := attach(t, storetest.Postgres, untidyPostgres)
-	const kept = `SELECT concat(relname, reloptions, relacl, obj_description(oid), col_description(oid, 2), (SELECT max(attacl::text) FROM pg_attribute WHERE attrelid = oid))
+	const kept = `SELECT concat(relname, reloptions, coalesce(relacl, acldefault('r', relowner)), obj_description(oid), col_description(oid, 2), (SELECT max(attacl::text) FROM pg_attribute WHERE attrelid = oid))
 		FROM pg_class WHERE relname IN ('stock', 'total', 'partly') UNION SELECT concat(pg_get_triggerdef(oid), tgenabled) FROM pg_trigger WHERE NOT tgisinternal ORDER BY 1`
 	before, _ := s.query(kept)
 

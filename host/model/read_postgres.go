@@ -36,12 +36,13 @@ const (
 	postgresColumns = postgresRelations + `SELECT a.attrelid::int8, a.attnum, a.attname,
 			format_type(b.oid, CASE WHEN t.typtype = 'd' THEN t.typtypmod ELSE a.atttypmod END),
 			e.typname, b.typcategory = 'A', a.attnotnull OR t.typnotnull, a.atthasdef OR a.attidentity <> '', a.attgenerated <> '',
-			(SELECT json_agg(enumlabel ORDER BY enumsortorder) FROM pg_enum WHERE enumtypid = e.oid), col_description(a.attrelid, a.attnum),
+			CASE WHEN e.typtype = 'e' THEN (SELECT json_agg(enumlabel ORDER BY enumsortorder) FROM pg_enum WHERE enumtypid = e.oid) END, d.description,
 			CASE WHEN a.attgenerated = '' THEN pg_get_expr(f.adbin, 0) END
 		FROM relations r JOIN pg_attribute a ON a.attrelid = r.oid JOIN pg_type t ON t.oid = a.atttypid
 			JOIN pg_type b ON b.oid = CASE WHEN t.typtype = 'd' THEN t.typbasetype ELSE t.oid END
 			JOIN pg_type e ON e.oid = CASE WHEN b.typcategory = 'A' AND b.typelem <> 0 THEN b.typelem ELSE b.oid END
 			LEFT JOIN pg_attrdef f ON f.adrelid = a.attrelid AND f.adnum = a.attnum
+			LEFT JOIN pg_description d ON d.classoid = 'pg_class'::regclass AND d.objoid = a.attrelid AND d.objsubid = a.attnum
 		WHERE a.attnum > 0 AND NOT a.attisdropped AND has_column_privilege(a.attrelid, a.attnum, 'SELECT') ORDER BY 1, 2`
 	postgresIndexes = `SELECT indrelid::int8, array_to_string((indkey::int2[])[0:indnkeyatts - 1], ' '), indisunique, indisprimary,
 			c.relname, indexrelid IN (SELECT conindid FROM pg_constraint WHERE contype <> 'f'), indpred IS NOT NULL, m.amname <> 'btree'

@@ -159,6 +159,12 @@ var declaredKinds = []struct {
 }
 
 func (p *Property) readDeclaredType() {
+	for kind, native := range nativeTypes { // Cellarer's own spare the patterns
+		if p.Native == native[store.SQLite] && kind != Decimal {
+			p.Type.Kind = kind
+			return
+		}
+	}
 	declared := strings.ToUpper(p.Native)
 	for _, known := range declaredKinds {
 		if known.pattern.MatchString(declared) {

@@ -77,12 +77,6 @@ func agree[T any](p *pair, what string, of func(*office) T) T {
 	return sqlite
 }
 
-func (o *office) export() []abi.Item {
-	items, err := o.host.Modelling.Export(o.t.Context(), o.agent(), "")
-	o.host.Check(err)
-	return items
-}
-
 func spell(items []abi.Item) (lines []string) {
 	for _, item := range items {
 		lines = append(lines, item.Kind+" "+item.ID+" "+string(item.Set))
@@ -91,7 +85,7 @@ func spell(items []abi.Item) (lines []string) {
 }
 
 func (p *pair) export() (items []abi.Item) {
-	agree(p, "the model", func(o *office) []string { items = o.export(); return spell(items) })
+	agree(p, "the model", func(o *office) []string { items = o.export(""); return spell(items) })
 	return items
 }
 
@@ -222,7 +216,7 @@ func (p *pair) checkMove() {
 		o := newOffice(p.t, engine)
 		_, err := o.host.Modelling.Import(p.t.Context(), o.agent(), &abi.WriteModel{Create: items})
 		o.host.Check(err)
-		if diff := cmp.Diff(spell(items), spell(o.export())); diff != "" {
+		if diff := cmp.Diff(spell(items), spell(o.export(""))); diff != "" {
 			p.t.Errorf("moving the model to %s changed it:\n%s", engine.Name, diff)
 		}
 	}
