@@ -39,9 +39,6 @@ func TestExpressionsOnEveryType(t *testing.T) {
 				t.Errorf("%s gives %s %v, want %s", c[0], result, err, c[1])
 			}
 		}
-		for words, count := range map[string]string{"zidle": "1", "chair oak wood": "1", "strong": "0", "cs": "0", "j": "2", "plan": "0"} {
-			d.play(finding("job", `"query":"`+words+`","limit":0`).gives(`"count":` + count))
-		}
 		d.play(
 			finding("job", `"props":["name"],"sort":["name desc"],"limit":1`).gives(`"name":{"en":"Desk"}}]…next_cursor`),
 			finding("job", `"props":["id"],"sort":["price desc nulls first","words"]`).gives(`"id":2…"id":1`),
@@ -54,6 +51,18 @@ func TestExpressionsOnEveryType(t *testing.T) {
 			finding("job", `"filter":"stage = 'opn'"`).gives("invalid:…did you mean `open`"),
 			finding("job", `"props":["label(stage, 'Czech!')"]`).gives("invalid: a language"),
 		)
+	})
+}
+
+func TestATextSearchLooksInEveryLanguageAndItem(t *testing.T) {
+	inStudio(t, func(_ *testing.T, d *desk) {
+		for _, step := range []deskStep{updating("job", 2, `{"name":{"de":"Ein\nTisch"},"words":["x\ny"]}`), creating(`{"kind":"index","set":{"entity_type":"job","text":true}}`)} {
+			d.play(step)
+			for words, count := range map[string]string{"zidle": "1", "chair oak wood": "1", "strong": "0", "cs": "0", "j": "2", "plan": "0", "tisch y": "1", "ntisch": "0"} {
+				d.play(finding("job", `"query":"`+words+`","limit":0`).gives(`"count":` + count))
+			}
+		}
+		d.play(updating("job", 2, `{"name":{"de":"Pult"}}`), finding("job", `"query":"pult"`).gives(`"count":1`))
 	})
 }
 
@@ -80,10 +89,10 @@ func TestTheDesignsWordsDescribeAType(t *testing.T) {
 
 func TestFormulasUnderRights(t *testing.T) {
 	inStudio(t, func(_ *testing.T, d *desk) {
-		d.play(creating(properties("job", `key formula "formula":"coalesce(client.api_key, 'none')"`, `rate formula "formula":"coalesce(client.rate, -1)"`)))
+		d.play(creating(properties("job", `key formula "formula":"coalesce(client.name, 'none')"`, `rate formula "formula":"coalesce(client.rate, -1)"`)))
 		shown := finding("job", `"props":["hours","price","rate","key"],"filter":"id = 1"`).by("bob")
 		d.Grant("db", rights.Grant{Type: "job", To: "bob", Can: rights.Read, Where: "price > 30"})
-		d.play(shown.by("ann").gives(`"hours":3.5,"price":35.88,"rate":10.25,"key":"none"`), shown.gives(`"hours":null,"price":null,"rate":-1,"key":"none"`),
+		d.play(shown.by("ann").gives(`"hours":3.5,"price":35.88,"rate":10.25,"key":"Acme"`), shown.gives(`"hours":null,"price":null,"rate":-1,"key":"none"`),
 			finding("job", "").by("bob").gives(`"count":1`))
 		d.Grant("db", rights.Grant{Type: "hour", To: "bob", Can: rights.Read, Where: "length < 2"})
 		d.Grant("db", rights.Grant{Type: "client", To: "bob", Can: rights.Read, Mask: []string{"rate"}})
@@ -107,6 +116,7 @@ func TestFormulasThatCannotBeRightAreRefused(t *testing.T) {
 			creating(formula("a", "b + 1"), formula("b", "a + 1")).gives("invalid:…circle: a → b → a"),
 			creating(formula("a", "(max(a) from after)")).gives("invalid:…circle"),
 			deskStep{tool: "write_model", args: `{"update":[{"kind":"entity_type","id":"job","set":{"title":"label(after)"}}]}`}.gives("invalid:…circle"),
+			creating(formula("a", "client.api_key")).gives("forbidden:…credential"),
 			creating(formula("a", "wieght")).gives("invalid:…did you mean `weight`"),
 			creating(formula("a", "owner = $user.name")).gives("invalid:…cannot use $user"),
 			creating(doubling...).gives("invalid:…too large"),

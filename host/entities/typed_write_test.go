@@ -151,3 +151,23 @@ func TestAFormulaDoesNotChangeAVersion(t *testing.T) {
 		d.play(updating("hour", 1, `{"length":8}`), guarded, getting("job", 1).gives(`"weight":102.5`), guarded.gives("conflict:"))
 	})
 }
+
+func TestScriptsWriteEveryType(t *testing.T) {
+	inStudio(t, func(_ *testing.T, d *desk) {
+		script := func(entityType, event, source string) string {
+			return fmt.Sprintf(`{"kind":"script","set":{"entity_type":%q,"event":%q,"source":%q}}`, entityType, event, source)
+		}
+		d.Grant("db", rights.Grant{Type: "job", To: "bob", Can: rights.AllActions})
+		d.Grant("db", rights.Grant{Type: "hour", To: "bob", Can: rights.AllActions})
+		d.play(
+			creating(script("job", "before_save", `if (!old) { entity.name = {cs: "Nová"}; entity.tags = [2]; entity.scan = {name: "a.txt", text: entity.name.cs} }`),
+				script("job", "after_save", `if (!old) cellarer.call("write_entities", {changes: [{op: "create", type: "hour", values: {job: entity.id, length: 2}}]})`),
+				script("tag", "before_delete", `if (cellarer.call("search_entities", {type: "job", filter: "contains(tags, " + entity.id + ")"}).count > 1) throw new Error("in use")`)),
+			making("job", `{"id":3,"name":"New"}`).by("bob"),
+			getting("job", 3).gives(`"number":"J-003","name":{"cs":"Nová","en":"New"}…"tags":[2]…"name":"a.txt","size":5…"hours":2`),
+			finding("hour", `"filter":"job = 3"`).gives(`"serial":3`),
+			making("job", `{"tags":[2]}`).by("bob").gives("invalid:…refers to no entity"),
+			deleting("tag", "2").gives("script:…in use"), deleting("tag", "1"), getting("job", 1).gives(`"tags":[2]`),
+		)
+	})
+}

@@ -40,6 +40,11 @@ func (m *Model) overlay() {
 	for _, t := range m.Types {
 		t.listed = slices.Concat(t.Properties, t.Formulas)
 		slices.SortStableFunc(t.listed, func(a, b *Property) int { return cmp.Compare(a.Design.Position, b.Design.Position) })
+		for _, p := range t.Properties {
+			if p.Items != nil {
+				p.Items.ListReferrers = append(p.Items.ListReferrers, p)
+			}
+		}
 	}
 }
 
@@ -124,7 +129,7 @@ func (m *Model) fit(p *Property, d *PropertyDesign) (problem string) {
 	case d.Type == FileType:
 		p.Owner.Files = append(p.Owner.Files, p)
 	case target != nil && d.List:
-		p.Items, target.ListReferrers = target, append(target.ListReferrers, p)
+		p.Items = target
 	case target != nil: // the source does not know of it
 		p.Reference = &Reference{From: p.Owner, To: target, Properties: []*Property{p}, Targets: target.Key, Inferred: true}
 		target.inferredReferrers = append(target.inferredReferrers, p.Reference)
