@@ -55,7 +55,7 @@ func TestPeersSQLGivesTheRightAnswers(t *testing.T) {
 	}
 }
 
-func cloneShop(t *testing.T, e engine, s *shop) string {
+func cloneShop(t testing.TB, e engine, s *shop) string {
 	t.Helper()
 	t.Cleanup(func() {
 		if p, ok := e.(*postgresEngine); ok {

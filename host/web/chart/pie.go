@@ -2,7 +2,6 @@ package chart
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strconv"
 )
@@ -34,7 +33,7 @@ func (c *Chart) pie() (*pie, []key) {
 	start := 0.0
 	for i, v := range values {
 		share := v.Number / total * 100
-		k := key{Colour: i, Name: labels[i], Text: v.Text, Share: c.locale.Number(math.Round(share*10)/10) + "%"}
+		k := key{Colour: i, Name: labels[i], Text: v.Text, Share: c.locale.Number(strconv.FormatFloat(share, 'f', 1, 64)) + "%"}
 		keys = append(keys, k)
 		p.Slices = append(p.Slices, slice{i, coordinate(share) + " " + coordinate(100-share), coordinate(-start), k.Name + ": " + k.Text + " (" + k.Share + ")"})
 		start += share

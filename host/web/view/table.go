@@ -4,7 +4,6 @@ import (
 	"html/template"
 	"maps"
 	"slices"
-	"strings"
 
 	"cellarer/host/expr"
 	"cellarer/host/web/screen"
@@ -88,7 +87,7 @@ func (t *table) narrow() error {
 			return err
 		}
 	}
-	if t.entityType.Searchable {
+	if t.searchable() {
 		t.words = t.state.get("q")
 	}
 	if c, descending := t.sorting(); c != nil {
@@ -224,6 +223,9 @@ func (t *table) heading(c *column) heading {
 	return h
 }
 
+// searchable is false for groups: the words would be looked for in entities that the table does not show.
+func (t *table) searchable() bool { return t.entityType.Searchable && !t.Aggregates() }
+
 func (t *table) searched() bool {
-	return t.entityType.Searchable && strings.TrimSpace(t.state.get("q")) != ""
+	return t.searchable() && t.state.get("q") != ""
 }

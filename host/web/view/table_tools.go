@@ -28,7 +28,7 @@ type searchBox struct {
 func (t *table) tools() (*tools, error) {
 	start := t.state.rewound()
 	bar := &tools{ID: t.state.id(""), Choose: t.state.without("columns").form(), ColumnsName: t.state.name("columns"), Exports: t.exports}
-	if t.entityType.Searchable {
+	if t.searchable() {
 		bar.Search = &searchBox{start.without("q").form(), t.state.name("q"), t.state.get("q")}
 	}
 	unfiltered := start
