@@ -7,11 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"cellarer/host"
 	"cellarer/host/hosttest"
 	"cellarer/host/identity"
 	"cellarer/host/rights"
-	"cellarer/host/server"
 	"cellarer/host/web/webtest"
 	"cellarer/internal/testenv"
 )
@@ -63,9 +61,7 @@ func serveShop(b *testing.B, engineName string, s *shop) *hosttest.Host {
 		o.postgres = testenv.Postgres(b)
 	}
 	source := cloneShop(b, newEngine(engineName, o, b.TempDir()), s)
-	limits := identity.DefaultLimits
-	limits.RATE = 0
-	h := hosttest.Start(b, host.Options{Limits: &limits}, server.HTTPOptions{})
+	h := hosttest.New(b)
 	h.Attach("shop", source, true)
 	h.AddMember(identity.Member{Database: "shop", Name: "member", Attrs: map[string]string{"employee": strconv.Itoa(memberOwner)}})
 	const rule = "owner_id = $user.employee"
