@@ -157,7 +157,7 @@ func (b *board) deal(lanes []*lane) error {
 			continue
 		}
 		s, own, size := b.fork(), b.state.of(l.Value), b.limit(usualCards, mostCards)
-		s.where(b.by.in(b.Lang) + " = " + s.bind(l.value))
+		s.whereIn(b.by, l.value)
 		// Moving the last cards away must not leave the lane on a page that is gone.
 		skip := min(own.number("skip", 0, farthestSkip), (l.size-1)/size*size)
 		rows, more, err := s.entities(b.shown, skip, size)

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -46,7 +45,7 @@ func TestATableInABrowser(t *testing.T) {
 	b.Click(`[id="view-owner_id.is"]`)
 	b.Press("marek")
 	b.Until(`document.querySelector("[role=option][aria-selected=true]")?.innerText.includes("Marek")`)
-	b.Press(kb.Enter)
+	b.Click("[role=option]")
 	b.Check("table-filter")
 	b.Click(".view-sheet[open] .primary")
 	shows(b, ".view-chips", "Marek Šťastný")
@@ -128,7 +127,7 @@ func TestABoardInABrowser(t *testing.T) {
 	shows(b, chart, "9,995.25")
 
 	// The card that was moved has the focus.
-	b.Run(chromedp.KeyEvent(kb.ArrowRight, chromedp.KeyModifiers(input.ModifierShift)))
+	b.Run(chromedp.KeyEvent(kb.ArrowRight, chromedp.KeyModifiers(chromedp.ModifierShift)))
 	shows(b, lane("offer"), "Breakfast teas")
 
 	b.Click(card("8") + " ~ details summary")

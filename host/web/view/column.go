@@ -159,6 +159,10 @@ func (c *column) is(types ...model.PropertyType) bool {
 	return c.property != nil && slices.Contains(types, c.property.Type)
 }
 
+func (c *column) offers(value string) bool {
+	return slices.ContainsFunc(c.property.Choices, func(choice apps.Choice) bool { return choice.Value == value })
+}
+
 func (c *column) isList() bool { return c.property != nil && c.property.List }
 
 // comparable reports whether rows can be filtered and sorted by the column.

@@ -55,7 +55,7 @@ func (n narrowing) apply(s *source, way string) error {
 		if given == "" {
 			continue
 		}
-		value, ok := c.read(op, given)
+		value, ok := s.stored(&c).read(op, given)
 		if !ok {
 			return abi.Errorf(abi.CodeInvalid, "%s", s.T("“{0}” is not a value of {1}. Correct the filter, or remove it.", shorten(given), c.label))
 		}
@@ -69,15 +69,24 @@ func (n narrowing) apply(s *source, way string) error {
 	return nil
 }
 
+// stored returns the column whose type a column's values have: of a reference, its target's key.
+func (s *source) stored(c *column) *column {
+	if c.is(model.ReferenceType) {
+		if target, err := s.Type(c.property.References); err == nil && len(target.Key) == 1 && target.Property(target.Key[0]) != nil {
+			return propertyColumn(target.Property(target.Key[0]))
+		}
+	}
+	return c
+}
+
 // read turns what was typed into a value of the column.
 func (c *column) read(op, given string) (any, bool) {
 	kind := c.parameterType()
 	if op == opHas || kind == "" {
-		offered := func(choice apps.Choice) bool { return choice.Value == given }
-		return given, op == opHas || !c.is(model.ChoiceType) || slices.ContainsFunc(c.property.Choices, offered)
+		return given, op == opHas || !c.is(model.ChoiceType) || c.offers(given)
 	}
 	bound, err := queries.Bind([]model.Parameter{{Name: "value", Type: kind}}, map[string]any{"value": given})
-	return bound["value"], err == nil
+	return bound["value"], err == nil && given != ""
 }
 
 // parameterType is the type of a query's parameter that takes the column's values, or empty for text.
@@ -124,10 +133,11 @@ func (n narrowing) field(s *source) (f field, err error) {
 	f = field{ID: n.state.id(opIs), Name: n.state.name(opIs), Label: c.label}
 	switch kind := c.parameterType(); {
 	case c.is(model.ReferenceType):
-		// What cannot be an id has no title, and the control that it narrows says so.
 		named := *c
 		if chosen != "" {
-			_ = s.readTitles(&named, []screen.Row{{c.key: chosen}})
+			if err := s.readTitles(&named, []screen.Row{{c.key: chosen}}); err != nil {
+				return f, err
+			}
 		}
 		c = &named
 		f.Picker, err = s.Picker(screen.Picker{ID: f.ID, Name: f.Name, Type: c.property.References, Value: chosen, Label: c.titles[chosen]})

@@ -16,11 +16,6 @@ import (
 	"cellarer/sdk/abi"
 )
 
-const fullWidth = 12
-
-// usualWidths are those of the controls that do not fill a row.
-var usualWidths = map[model.ControlType]int{model.FigureControl: 3, model.ChartControl: 6}
-
 // viewPage is one visit to a view page.
 type viewPage struct {
 	*screen.Visit
@@ -37,6 +32,8 @@ type block struct {
 	ID, Label, Description string
 	Type                   model.ControlType
 	Width                  int
+	// stretches says that the design has left the width open.
+	stretches bool
 	// Level is that of its heading.
 	Level   int
 	Body    template.HTML
@@ -124,7 +121,7 @@ func (p *viewPage) blocks(controls []*apps.Control, level int) (blocks []block) 
 		c := run[0]
 		b := block{
 			ID: p.state.id(c.Name), Label: c.Label, Description: c.Description, Type: c.Type, Level: level,
-			Width: min(cmp.Or(max(c.Width, 0), usualWidths[c.Type], fullWidth), fullWidth),
+			Width: cmp.Or(c.Width, usualWidths[c.Type], fullWidth), stretches: c.Width == 0,
 		}
 		var err error
 		switch c.Type {
@@ -148,6 +145,7 @@ func (p *viewPage) blocks(controls []*apps.Control, level int) (blocks []block) 
 		}
 		blocks = append(blocks, b)
 	}
+	fillRows(blocks)
 	return blocks
 }
 

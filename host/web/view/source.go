@@ -2,6 +2,7 @@ package view
 
 import (
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -135,5 +136,18 @@ func (s *source) unordered() *source {
 
 // among keeps the entities whose key is that of one of the groups.
 func (s *source) among(key *column, groups []screen.Row) {
-	s.where("(" + key.in(s.Lang) + ") in " + s.bind(distinct(key, groups)))
+	s.whereIn(key, distinct(key, groups)...)
+}
+
+func (s *source) whereIn(key *column, values ...any) {
+	subject := key.in(s.Lang)
+	// Another program may have stored what is not of the key's type, or no choice. It can be compared only as text.
+	misfit := func(value any) bool {
+		_, fits := s.stored(key).read(opIs, screen.Spell(value))
+		return value != nil && !fits
+	}
+	if slices.ContainsFunc(values, misfit) {
+		subject = "'' || " + subject
+	}
+	s.where("(" + subject + ") in " + s.bind(values))
 }

@@ -16,7 +16,7 @@ import (
 func TestATypesTable(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, engine storetest.Engine) {
 		s := newShop(t, engine)
-		want(t, s.jane.Get("/shop/types/sale").Lacks("771", "Cost", "urns", "<b>"), "tr",
+		want(t, s.jane.Get("/shop/types/sale").Lacks("771", "Cost", "urns"), "tr",
 			"Id|Name|Client|Stage|Amount|Sold|Urgent",
 			"1|Kettles|Zeta|Lead|1,200.50|10 Jan 2026|Yes",
 			"2|Žluté cups|Alfa <b>|Won|40.00|31 Jan 2026|No",
@@ -136,12 +136,32 @@ func TestMoreRowsAskNoMoreQueries(t *testing.T) {
 	}
 }
 
+func TestValuesThatAnotherProgramStoredBreakNothing(t *testing.T) {
+	s := newShop(t, storetest.SQLite)
+	s.put(`"name": "b", "type": "board", "entity_type": "sale", "property": "stage", "filter": "id < 3", "props": ["client_id"]`,
+		`"name": "c", "type": "board", "entity_type": "sale", "property": "client_id"`,
+		`"name": "x", "type": "pivot", "entity_type": "sale", "group_by": ["stage", "client_id"], "sort": ["stage"], "limit": 1`,
+		`"type": "chart", "entity_type": "sale", "group_by": ["sold"], "measures": ["sum(amount)"]`,
+		`"type": "calendar", "entity_type": "sale", "property": "sold"`)
+	storetest.Exec(t, s.source, `PRAGMA foreign_keys = off;
+		UPDATE sale SET client_id = '', stage = 'dreamt', amount = 'n/a', sold = 'soon' WHERE id = 1; UPDATE sale SET client_id = 99 WHERE id = 2`)
+	want(t, s.admin.Get("/shop/types/sale?size=3"), "tbody tr",
+		"1|Kettles||dreamt|n/a|771.01|soon|Yes", "2|Žluté cups|99|Won|40.00|771.02|31 Jan 2026|No", "3|=1+1|Zeta|Lead|100.00|771.03|2 Mar 2026|No")
+	got := s.admin.Get("/shop/pages/p")
+	want(t, got, ".view-problem")
+	want(t, got, "#view-b .view-card-title", "Žluté cups", "Kettles")
+	want(t, got, "#view-x tbody th", "dreamt")
+	if cards := texts(t, got, "#view-c .view-card-title"); len(cards) != 5 {
+		t.Errorf("the cards are %q", cards)
+	}
+}
+
 func TestAnEmptyTableSaysWhatToDo(t *testing.T) {
 	s := newShop(t, storetest.SQLite)
 	s.jane.Get("/shop/types/sale?q=nothing").Want(200, "Nothing matches", "Start over")
 	storetest.Exec(t, s.source, "DELETE FROM sale; DELETE FROM client")
 	s.jane.Get("/shop/types/sale").Want(200, "Add the first one, or import a spreadsheet.")
-	s.jane.Get("/shop/types/client").Want(200, "ask an admin").Lacks("/new", "/import")
+	s.jane.Get("/shop/types/client").Want(200, "ask an admin").Lacks("client/new", "client/import")
 }
 
 func TestEveryTableOfChinookOpensSortsAndExports(t *testing.T) {

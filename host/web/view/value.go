@@ -51,10 +51,16 @@ func (s *source) learn(rows []screen.Row, columns ...*column) error {
 func (s *source) readTitles(c *column, rows []screen.Row) error {
 	c.titles = map[string]string{}
 	var ids []any
+	key := s.stored(c)
 	for _, row := range rows {
 		for _, id := range listOf(row[c.key]) {
-			if _, seen := c.titles[screen.Spell(id)]; !seen && id != expr.Mask {
-				c.titles[screen.Spell(id)], ids = "", append(ids, id)
+			text := screen.Spell(id)
+			if _, seen := c.titles[text]; !seen && id != expr.Mask {
+				// SQLite holds any text in any column, and what cannot be an id would fail the search.
+				if _, fits := key.read(opIs, text); fits {
+					ids = append(ids, id)
+				}
+				c.titles[text] = ""
 			}
 		}
 	}
@@ -65,7 +71,9 @@ func (s *source) readTitles(c *column, rows []screen.Row) error {
 		}
 		for more := true; more; more = search.Cursor != "" {
 			found, err := s.Search(search)
-			if err != nil {
+			if screen.HasCode(err, abi.CodeInvalid, abi.CodeNotFound) { // they go by their ids
+				return nil
+			} else if err != nil {
 				return err
 			}
 			for _, target := range found.Entities {
