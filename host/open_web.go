@@ -3,6 +3,7 @@ package host
 import (
 	"cellarer/host/server"
 	"cellarer/host/web/account"
+	"cellarer/host/web/admin"
 	"cellarer/host/web/page"
 	"cellarer/host/web/signin"
 )
@@ -17,13 +18,12 @@ func (h *Host) HTTP(opts server.HTTPOptions) (*server.HTTP, error) {
 // that start with a database's name come last.
 func (h *Host) Pages(opts server.HTTPOptions) *page.Site {
 	site := page.NewSite(page.Options{Identity: h.Identity, Admission: h.Admission, Audit: h.Audit, PublicURL: opts.PublicURL, Logger: h.Logger})
-
-	// The server's own pages.
 	signin.Pages{Identity: h.Identity, Admission: h.Admission, OAuth: h.OAuth}.Mount(site)
-	account.Mount(site, h.Identity, h.Admission)
-
-	// A database's pages.
+	account.Mount(site, h.Catalog, h.Identity, h.Admission)
+	admin.Mount(site, &admin.Parts{
+		Catalog: h.Catalog, Identity: h.Identity, Databases: h.Databases, Gate: h.Gate, Registry: h.Registry, Vault: h.Vault, PluginLog: h.PluginLog,
+		Collections: h.Collections, Audit: h.Audit, Usage: h.Usage, RemoveMember: h.removeMember, CallTimeout: h.CallTimeout, Now: h.Now,
+	})
 	h.mountApps(site)
-
 	return site
 }

@@ -127,3 +127,21 @@ func (h *Host) Install(database, fileName string, content []byte) {
 	})
 	h.Check(err)
 }
+
+// ConnectApp does what a member's consent to an app ends in, and returns the app's access token.
+func (h *Host) ConnectApp(database, user, app string, scopes identity.Scopes) string {
+	h.tb.Helper()
+	code, err := h.Identity.Connect(h.tb.Context(), identity.Connection{
+		Database: database, User: user, ClientID: app, ClientName: app, RedirectURI: "https://app.example.com/callback", Scopes: scopes,
+	}, identity.Visitor{})
+	h.Check(err)
+	issued, err := h.Identity.Redeem(h.tb.Context(), code, func(c identity.Connection) (identity.Scopes, error) { return c.Scopes, nil })
+	h.Check(err)
+	return issued.Access
+}
+
+// Admits reports whether a token opens a database's MCP endpoint.
+func (h *Host) Admits(database, token string) bool {
+	_, err := h.Admission.Recheck(h.tb.Context(), identity.Request{Database: database, Credential: identity.Bearer(token)})
+	return err == nil
+}

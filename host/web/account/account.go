@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"cellarer/host/identity"
+	"cellarer/host/store"
 	"cellarer/host/web/page"
 )
 
@@ -16,13 +17,14 @@ var files embed.FS
 var Bundle = page.NewBundle("account", files, nil)
 
 type pages struct {
+	catalog   *store.Catalog
 	directory *identity.Directory
 	admission *identity.Admission
 }
 
 // Mount adds the pages to a site.
-func Mount(site *page.Site, directory *identity.Directory, admission *identity.Admission) {
-	p := &pages{directory, admission}
+func Mount(site *page.Site, catalog *store.Catalog, directory *identity.Directory, admission *identity.Admission) {
+	p := &pages{catalog, directory, admission}
 	site.Add(Bundle)
 	site.Get("/", p.home)
 	site.Get("/account", func(r *page.Request) error { return p.show(r, passwordErrors{}, 0) })
@@ -62,14 +64,32 @@ func (p *pages) show(r *page.Request, errors passwordErrors, status int) error {
 		}
 		data.Tokens = append(data.Tokens, card)
 	}
-	connections, err := p.directory.Connections(r.Context(), data.Account.Name)
-	if err != nil {
-		return err
-	}
-	if data.Apps, err = (Apps{Connections: connections, Action: "/account/disconnect"}).Card(r); err != nil {
+	if data.Apps, err = p.apps(r, data.Account.Name); err != nil {
 		return err
 	}
 	return r.Render(Bundle, page.View{Template: "account.html", Title: r.T("Your account"), Data: data, Status: status, Shell: Shell(r, "/account")})
+}
+
+func (p *pages) apps(r *page.Request, user string) (template.HTML, error) {
+	connections, err := p.directory.Connections(r.Context(), user)
+	if err != nil {
+		return "", err
+	}
+	records, err := store.Databases(r.Context(), p.catalog.DB)
+	if err != nil {
+		return "", err
+	}
+	apps := Apps{Connections: connections, Action: "/account/disconnect"}
+	for _, record := range records {
+		offered, err := p.directory.OfferedScopes(r.Context(), record.Name, user)
+		if err != nil {
+			return "", err
+		}
+		if address := Address(r, record); address != "" && offered.Has(identity.ScopeRead) {
+			apps.Addresses = append(apps.Addresses, address)
+		}
+	}
+	return apps.Card(r)
 }
 
 func (p *pages) memberships(r *page.Request) ([]identity.Member, error) {

@@ -2,10 +2,11 @@ package account
 
 import (
 	"html/template"
-	"net/url"
 	"strconv"
 
 	"cellarer/host/identity"
+	"cellarer/host/oauth"
+	"cellarer/host/store"
 	"cellarer/host/web/page"
 )
 
@@ -16,6 +17,8 @@ type Apps struct {
 	Action string
 	// Everyones says that they are of several people.
 	Everyones bool
+	// Addresses are those by which the visitor can connect another.
+	Addresses []string
 }
 
 // Card shows the apps.
@@ -23,14 +26,7 @@ func (a Apps) Card(r *page.Request) (template.HTML, error) { return r.HTML(Bundl
 
 // Home says where an app's sign-ins are sent, which, unlike its name, it cannot make up.
 func (Apps) Home(c identity.Connection) string {
-	address, err := url.Parse(c.RedirectURI)
-	switch {
-	case err != nil:
-		return c.RedirectURI
-	case address.Scheme == "https" || address.Scheme == "http":
-		return address.Hostname()
-	}
-	return address.Scheme + ":"
+	return oauth.DestinationOf(c.RedirectURI).Name
 }
 
 // Disconnect ends the connection of a user's that the form names.
@@ -44,4 +40,17 @@ func Disconnect(r *page.Request, directory *identity.Directory, user, back strin
 		return page.ErrNotFound
 	}
 	return r.Done(directory.Disconnect(r.Context(), by, user, id), r.T("The app is disconnected."), back)
+}
+
+// Address returns what to give an AI tool that connects by signing in, or
+// nothing if the server does not offer that.
+func Address(r *page.Request, record *store.Database) string {
+	if r.Visit.OAuthOff() != nil {
+		return ""
+	}
+	address := r.Visit.URL + page.Path(record.Name)
+	if record.Anonymous { // the plain one would never ask
+		address += oauth.SignedInPath
+	}
+	return address
 }

@@ -23,7 +23,6 @@ type Holder struct {
 type tokenCard struct {
 	Holder
 
-	URL     string
 	Token   *identity.Token
 	Offered identity.Scopes
 }
@@ -37,7 +36,7 @@ func (h Holder) Card(r *page.Request) (template.HTML, error) {
 	if err != nil {
 		return "", err
 	}
-	card := tokenCard{Holder: h, URL: h.url(r)}
+	card := tokenCard{Holder: h}
 	if at := slices.IndexFunc(tokens, func(t identity.Token) bool { return t.User == h.User }); at >= 0 {
 		card.Token = &tokens[at]
 	}

@@ -44,6 +44,7 @@ type Parts struct {
 	Usage       *usage.Log
 	// RemoveMember ends a membership, with the member's grants and shares.
 	RemoveMember func(ctx context.Context, by audit.Actor, database, user string) error
+	CallTimeout  time.Duration
 	Now          func() time.Time
 }
 

@@ -1,13 +1,14 @@
 package admin
 
 import (
-	"bytes"
+	"context"
 	"encoding/json"
 	"net/url"
 	"time"
 
 	"cellarer/host/gate"
 	"cellarer/host/web/page"
+	"cellarer/host/web/screen"
 	"cellarer/sdk/abi"
 )
 
@@ -19,13 +20,13 @@ func (v *visit) ask(operation string, args, result any) error {
 	}
 	all := []string{abi.AllTypes}
 	call := &gate.Call{Caller: v.caller, Tool: "administration", Capabilities: abi.Capabilities{abi.DataRead: all, abi.DataWrite: all}}
-	answer, err := v.Gate.Do(v.Context(), call, operation, encoded)
+	ctx, cancel := context.WithTimeout(v.Context(), v.CallTimeout)
+	defer cancel()
+	answer, err := v.Gate.Do(ctx, call, operation, encoded)
 	if err != nil {
 		return err
 	}
-	decoder := json.NewDecoder(bytes.NewReader(answer))
-	decoder.UseNumber()
-	return decoder.Decode(result)
+	return screen.Decode(answer, result)
 }
 
 // history is a page of get_history.

@@ -6,7 +6,7 @@ import (
 	"cellarer/host/audit"
 	"cellarer/host/store"
 	"cellarer/host/usage"
-	"cellarer/host/web/page"
+	"cellarer/host/web/account"
 )
 
 type overviewPage struct {
@@ -22,10 +22,11 @@ const overviewEvents = 6
 
 // overview reads only the catalog, so that it opens while the source is down.
 func (v *visit) overview() (err error) {
-	ctx, data := v.Context(), overviewPage{URL: v.Visit.URL + page.Path(v.database)}
+	ctx, data := v.Context(), overviewPage{}
 	if data.Record, err = v.record(); err != nil {
 		return err
 	}
+	data.URL = account.Address(v.Request, data.Record)
 	members, err := v.Identity.Members(ctx, v.database)
 	if err != nil {
 		return err

@@ -81,7 +81,7 @@ func (r *Request) OwnCaller(database string) (*identity.Caller, error) {
 		return nil, ErrNotFound
 	}
 	caller, err := r.site.opts.Admission.Admit(r.Context(), identity.Request{
-		Database: database, Credential: identity.Browser(account), Address: r.Visit.Address, Client: Client,
+		Database: database, Credential: identity.Browser(account), Address: r.Visit.Address, Client: Client, Origin: r.Visit.URL,
 	})
 	if err != nil {
 		return nil, r.refused(err)

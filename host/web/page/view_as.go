@@ -36,6 +36,7 @@ func (r *Request) viewedAs(admin *identity.Caller) (*identity.Caller, error) {
 		return nil, err
 	}
 	viewed.Scopes, viewed.Address, viewed.Client = identity.ScopeRead, admin.Address, Client+", viewed by "+admin.User
+	viewed.Origin = admin.Origin
 	r.site.opts.Audit.Note(audit.Event{
 		Kind: audit.KindCall, Database: admin.Database, User: admin.User, Client: Client, Address: admin.Address, Action: "view as", Detail: viewed.User,
 	})

@@ -6,6 +6,7 @@ import (
 	"net/http/cookiejar"
 	"net/http/httptest"
 	"net/url"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -133,6 +134,16 @@ func (a *Answer) Lacks(texts ...string) *Answer {
 		}
 	}
 	return a
+}
+
+// Find returns the first group of a regular expression's first match in the page's markup, unescaped.
+func (a *Answer) Find(pattern string) string {
+	a.tb.Helper()
+	match := regexp.MustCompile(pattern).FindStringSubmatch(a.Body)
+	if len(match) < 2 {
+		a.tb.Fatalf("%s has nothing like %s: %s", a.Path, pattern, a.Text())
+	}
+	return html.UnescapeString(match[1])
 }
 
 func check(tb testing.TB, err error) {

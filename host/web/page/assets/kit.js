@@ -105,8 +105,13 @@ for (const dialog of document.querySelectorAll("dialog[data-open]")) {
 // English dates are written day first, as the server writes them.
 const language = document.documentElement.lang.replace(/^en$/, "en-GB");
 const moments = new Intl.DateTimeFormat(language, { dateStyle: "medium", timeStyle: "short" });
-for (const time of document.querySelectorAll("time[data-moment]")) {
-  const instant = time.getAttribute("datetime") ?? "";
-  time.setAttribute("title", instant);
-  time.textContent = moments.format(new Date(instant));
+function showMoments() {
+  for (const time of document.querySelectorAll("time[data-moment]")) {
+    const instant = time.getAttribute("datetime") ?? "";
+    time.setAttribute("title", instant);
+    time.textContent = moments.format(new Date(instant));
+  }
 }
+showMoments();
+// A script sends this when it has replaced a part of the page.
+document.addEventListener("refreshed", showMoments);
