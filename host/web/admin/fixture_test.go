@@ -85,9 +85,9 @@ func (o *office) customers(user string) string {
 func plugin(name, version, capabilities string) []byte {
 	return fmt.Appendf(nil, `cellarer.plugin({name: %[1]q, version: %[2]q, description: "Reminds customers of what they owe.", capabilities: %[3]s,
 		settings: [{name: "currency", description: "The currency of the amounts.", default: "EUR"}]});
-	cellarer.tool({name: "%[1]s_tool", description: "Lists what is overdue."}, (args, context) => {
-		console.log("called by " + context.user.name);
-		return {version: %[2]q, currency: context.settings.currency};
+	cellarer.tool({name: "%[1]s_tool", description: "Lists what is overdue."}, () => {
+		console.log("called by " + user.name);
+		return {version: %[2]q, currency: settings.currency};
 	});`, name, version, capabilities)
 }
 

@@ -90,7 +90,7 @@ func TestAnAdminIsNeverToldWhereThingsLie(t *testing.T) {
 	look(ada)
 	ada.Get("/shop/admin/grants").Want(http.StatusServiceUnavailable, "does not answer")
 	ada.Post("/shop/admin/members/jane/remove", nil).Want(ok, "jane is removed, but").Lacks(o.source)
-	if text := webtest.Visit(t, other, identity.Administrator).Get("/shop/admin/grants").Text(); !strings.Contains(text, o.source) {
+	if text := webtest.Visit(t, other, identity.Administrator).Get("/shop/admin/grants").Text(); !strings.Contains(text, "does not exist") {
 		t.Errorf("Administrator is not told why: %s", text)
 	}
 }

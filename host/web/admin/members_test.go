@@ -31,7 +31,7 @@ func TestANewMemberGetsALink(t *testing.T) {
 	link := o.ada.Post("/shop/admin/add-member", form("name", "eva@example.com", "groups", "sales, north", "attrs", "Region = north\r\n\r\nlevel=a=b")).
 		Want(ok).Find(`id="link">([^<]+)<`)
 	o.wantMember("eva@example.com", false, []string{"north", "sales"}, map[string]string{"region": "north", "level": "a=b"})
-	o.visit("").Get(strings.TrimPrefix(link, o.URL)).Want(ok, "eva@example.com")
+	o.visit("").Get(strings.TrimPrefix(link, o.URL)).Want(ok).Find(`value="(eva@example.com)"`)
 	o.ada.Get("/shop/admin/audit?kind=change&user=ada").Want(ok, "user add eva@example.com", "user link")
 }
 

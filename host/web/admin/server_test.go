@@ -15,9 +15,7 @@ func TestAdministratorManagesDatabases(t *testing.T) {
 	o := newOffice(t)
 	const path = "/admin/add-database"
 	source := storetest.SQLite.New(t, schema)
-	if answer := o.root.Post(path, form("name", "gone", "source", filepath.Join(t.TempDir(), "none.sqlite"))); answer.Status == ok || !strings.Contains(answer.Text(), "none.sqlite") {
-		t.Errorf("a missing file got %d: %s", answer.Status, answer.Text())
-	}
+	o.root.Post(path, form("name", "gone", "source", source+".none")).Want(http.StatusServiceUnavailable, "does not exist").Find(`value="[^"]+(\.none)"`)
 	o.root.Post(path, form("name", "old")).Want(refused, "Give the path")
 	o.root.Post(path, form("way", "create", "name", "admin")).Want(refused, "cannot name a database")
 	o.root.Post(path, form("way", "create", "name", "shop")).Want(http.StatusConflict)
