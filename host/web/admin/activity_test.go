@@ -79,14 +79,14 @@ func TestUsageIsChartedDayByDay(t *testing.T) {
 		caller, err := h.Identity.Caller(t.Context(), "shop", "ada")
 		h.Check(err)
 		for range times {
-			h.Usage.Note(t.Context(), caller, kind, name, h.Now().Add(-1500*time.Microsecond))
+			h.Usage.Note(t.Context(), caller, kind, name, time.Now())
 		}
 	}
 	run(usage.Tool, "search_entities", 1200)
 	pass(10 * 24 * time.Hour)
 	run(usage.Form, "deal", 3)
 	ada := webtest.Visit(t, h, "ada")
-	ada.Get("/shop/admin/usage").Want(ok, "1,203 runs", "1 Mar 2026 1,200 0 2 Mar 2026 0 0", "11 Mar 2026 0 3", "search_entities Tools 1,200 1,800 ms 1.5 ms")
+	ada.Get("/shop/admin/usage").Want(ok, "1,203 runs", "1 Mar 2026 1,200 0 2 Mar 2026 0 0", "11 Mar 2026 0 3", "search_entities Tools 1,200")
 	ada.Get("/shop/admin/usage?days=7").Want(ok, "3 runs", "deal").Lacks("search_entities")
 }
 

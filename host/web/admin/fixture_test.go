@@ -86,8 +86,8 @@ func plugin(name, version, capabilities string) []byte {
 	return fmt.Appendf(nil, `cellarer.plugin({name: %[1]q, version: %[2]q, description: "Reminds customers of what they owe.", capabilities: %[3]s,
 		settings: [{name: "currency", description: "The currency of the amounts.", default: "EUR"}]});
 	cellarer.tool({name: "%[1]s_tool", description: "Lists what is overdue."}, () => {
-		console.log("called by " + user.name);
-		return {version: %[2]q, currency: settings.currency};
+		console.log("called by " + cellarer.caller.user);
+		return {version: %[2]q, currency: cellarer.settings.currency};
 	});`, name, version, capabilities)
 }
 

@@ -54,6 +54,9 @@ func (r *Request) Problem(err error) (text string, ok bool) {
 		return refused.text, refused.text != ""
 	}
 	if failure, ok := errors.AsType[*abi.Error](err); ok {
+		if strings.Contains(failure.Hint, "`cellarer ") || strings.Contains(failure.Hint, " --") {
+			return sentence(failure.Message), true // the cure is for the command line
+		}
 		return strings.TrimSpace(sentence(failure.Message) + " " + sentence(failure.Hint)), true
 	}
 	return "", false
