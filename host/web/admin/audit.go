@@ -3,6 +3,7 @@ package admin
 import (
 	"slices"
 	"strconv"
+	"time"
 
 	"cellarer/host/audit"
 )
@@ -18,8 +19,8 @@ func (v *visit) events(query audit.Query) ([]audit.Event, error) {
 		if err != nil {
 			return nil, err
 		}
-		if query.Since.Before(record.CreatedAt) {
-			query.Since = record.CreatedAt
+		if born := record.CreatedAt.Truncate(time.Second); query.Since.Before(born) {
+			query.Since = born
 		}
 	}
 	events, err := v.Audit.Events(v.Context(), query)

@@ -9,7 +9,6 @@ import (
 
 	"cellarer/host/hosttest"
 	"cellarer/host/identity"
-	"cellarer/host/server"
 	"cellarer/host/web/page"
 	"cellarer/host/web/webtest"
 	"cellarer/sdk/abi"
