@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"testing"
 )
 
@@ -29,10 +28,19 @@ func Program(t testing.TB, name string) string {
 	return path
 }
 
-// Root returns the folder that holds go.mod.
+// started is the folder of the package under test, before any test changes to another.
+var started, _ = os.Getwd()
+
+// Root returns the folder of the repository.
 func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
+	folder := started
+	for folder != filepath.Dir(folder) {
+		if _, err := os.Stat(filepath.Join(folder, "internal", "testenv")); err == nil {
+			break
+		}
+		folder = filepath.Dir(folder)
+	}
+	return folder
 }
 
 // Data returns the path of a public data set, such as "chinook/chinook.sqlite".
