@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/cookiejar"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -32,6 +33,7 @@ func TestMain(m *testing.M) {
 //	start ARG...           run `cellarer ARG...` as a server; its welcome is stdout, its address $URL
 //	interrupt              stop that server, which must end in good order
 //	mcp DB TOKEN TOOL JSON call a tool over HTTP; stdout is the status and the body
+//	browse URL [FORM]      open a page, or post a form to it, keeping cookies; stdout is the status, the path and the body
 //	capture VAR REGEXP     set VAR to the first match in stdout
 func TestScripts(t *testing.T) {
 	t.Parallel()
@@ -57,14 +59,17 @@ func TestScripts(t *testing.T) {
 				_, err := db.ExecContext(context.Background(), ts.ReadFile(args[1]))
 				ts.Check(err)
 			},
-			"start": startServer, "interrupt": stopServer, "mcp": callOverHTTP, "capture": capture,
+			"start": startServer, "interrupt": stopServer, "mcp": callOverHTTP, "browse": browse, "capture": capture,
 		},
 	})
 }
 
 type serverKey struct{}
 
-type scriptServer struct{ process *exec.Cmd }
+type scriptServer struct {
+	process *exec.Cmd
+	browser http.Client
+}
 
 func serverOf(ts *testscript.TestScript) *scriptServer { return ts.Value(serverKey{}).(*scriptServer) }
 
@@ -110,6 +115,25 @@ func callOverHTTP(ts *testscript.TestScript, _ bool, args []string) {
 	answer, err := io.ReadAll(resp.Body)
 	ts.Check(err)
 	fmt.Fprintf(ts.Stdout(), "%d %s\n", resp.StatusCode, answer)
+}
+
+func browse(ts *testscript.TestScript, _ bool, args []string) {
+	browser, method, form := &serverOf(ts).browser, http.MethodGet, ""
+	if browser.Jar == nil {
+		browser.Jar, _ = cookiejar.New(nil) // it never fails
+	}
+	if len(args) > 1 {
+		method, form = http.MethodPost, args[1]
+	}
+	req, err := http.NewRequestWithContext(context.Background(), method, args[0], strings.NewReader(form))
+	ts.Check(err)
+	req.Header = http.Header{"Accept": {"text/html"}, "Content-Type": {"application/x-www-form-urlencoded"}}
+	resp, err := browser.Do(req)
+	ts.Check(err)
+	defer resp.Body.Close()
+	page, err := io.ReadAll(resp.Body)
+	ts.Check(err)
+	fmt.Fprintf(ts.Stdout(), "%d %s\n%s", resp.StatusCode, resp.Request.URL.RequestURI(), page)
 }
 
 func capture(ts *testscript.TestScript, _ bool, args []string) {

@@ -93,13 +93,22 @@ func (d *Directory) signInByClaims(ctx context.Context, claims Claims, join []st
 }
 
 // join passes over the databases that do not exist, or have the member already.
+// It removes the account's password: the admin of another database may have
+// made the account before its owner came, so as to follow them in.
 func (d *Directory) join(ctx context.Context, by audit.Actor, databases []string) error {
 	for _, database := range databases {
 		r, _, err := d.roster(ctx, database)
-		if err == nil && r != nil && r.find(by.User) == nil {
-			err = d.AddMember(ctx, by, Member{Database: r.database.Name, Name: by.User}, nil)
-		}
 		if err != nil {
+			return err
+		}
+		if r == nil || r.find(by.User) != nil {
+			continue
+		}
+		err = d.catalog.Change(ctx, func(ctx context.Context, tx bun.Tx) error { return setPassword(ctx, tx, accountKey(by.User), "") })
+		if err != nil {
+			return err
+		}
+		if err := d.AddMember(ctx, by, Member{Database: r.database.Name, Name: by.User}, nil); err != nil {
 			return err
 		}
 	}

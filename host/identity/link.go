@@ -58,7 +58,7 @@ func (d *Directory) newLink(ctx context.Context, by audit.Actor, database, user 
 			return err
 		}
 		row := &linkRow{Account: member.Account, Hash: hashToken(link.Secret), SetsPassword: setsPassword, ExpiresAt: link.ExpiresAt.Unix()}
-		if by.User != Administrator {
+		if by.User != Administrator && by.User != member.Name {
 			row.OnlyIn = database
 		}
 		if _, err := tx.NewInsert().Model(row).On("CONFLICT (account) DO UPDATE").Exec(ctx); err != nil {

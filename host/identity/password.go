@@ -96,7 +96,7 @@ func matches(ctx context.Context, stored, password string) (bool, error) {
 }
 
 // setPassword ends all that may have been gained with the account's old
-// password, but for its personal tokens.
+// password, but for its personal tokens. An empty hash leaves it no password.
 func setPassword(ctx context.Context, tx bun.Tx, account, hash string) error {
 	if _, err := tx.NewUpdate().Model(&accountRow{Key: account, PasswordHash: hash}).Column("password_hash").WherePK().Exec(ctx); err != nil {
 		return err

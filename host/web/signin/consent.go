@@ -77,10 +77,11 @@ var boxes = []struct {
 // ask shows the consent page with a choice made, or why there is nothing to consent to.
 func (p Pages) ask(r *page.Request, req *request, chosen oauth.Offer, problem string) error {
 	switch {
-	case req.Fault != nil && req.Destination.Local:
+	case req.Fault != nil && req.Destination.Local && oauth.Private(req.RedirectURI): // on loopback
 		return leave(r, req.Refuse(req.Fault))
 	case req.Fault != nil:
-		// Anyone can register, so an unasked redirect would lend this server's name to any site.
+		// Anyone can register, so an unasked redirect would lend this server's name to any
+		// site. An app's own scheme is no safer: browsers have such schemes too.
 		return turnBack(r, req, http.StatusBadRequest, faultText(r, req.Fault))
 	case len(req.Offers) == 0 && req.Database == "":
 		return turnBack(r, req, http.StatusForbidden, r.T("You may not connect apps to any database. Ask an admin."))
