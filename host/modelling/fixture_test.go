@@ -73,15 +73,15 @@ func (o *office) create(items ...string) string {
 	return o.Call("write_model", `{"create":[`+strings.Join(items, ",")+`]}`)
 }
 
-// refuses demands a failure of a code, whose message and hint have the words.
-func (o *office) refuses(args string, code abi.Code, words ...string) *abi.Error {
+// refuses demands a failure of a code, whose message and hint have the words, and returns it as JSON.
+func (o *office) refuses(args string, code abi.Code, words ...string) string {
 	o.t.Helper()
 	err := o.Fail("write_model", args)
 	if err.Code != code {
 		o.t.Errorf("%s\ngave %s, want %s: %v", args, err.Code, code, err)
 	}
 	has(o.t, err.Error(), words...)
-	return err
+	return encode(o.t, err)
 }
 
 // has demands each of the parts, and the absence of one that begins with !.

@@ -99,7 +99,7 @@ func TestTheManualsChangesRun(t *testing.T) {
 	o := newCRM(t, storetest.SQLite)
 	o.Call("write_model", example(t, "Change an element"))
 	o.Call("rename", example(t, "Rename or translate an element"))
-	has(t, o.Call("get_model", `{"type":"deal"}`), `"label":{"cs":"Částka"}`, `"limit":50`, `"formula":"amount * 1.21"`, "!amount desc")
+	has(t, o.Call("get_model", `{"type":"deal"}`), `"label":{"cs":"Částka","en":"Amount"}`, `"limit":50`, `"formula":"amount * 1.21"`, "!amount desc")
 	o.Call("write_model", example(t, "Give a team rights"))
 	has(t, o.Call("write_model", example(t, "Delete an element")), "control:pipeline_chart")
 	has(t, o.Call("get_model", `{"app":"crm"}`), "!pipeline", "!open_deals")

@@ -34,10 +34,7 @@ func (s *Service) Export(ctx context.Context, agent Agent, app string) ([]abi.It
 
 // missingForms returns the default forms that the types would get on being imported.
 func (v *view) missingForms(in scope) (items []abi.Item) {
-	served, taken := map[string]bool{}, v.known()
-	for _, form := range v.model.Design.Forms {
-		served[form.EntityType] = true
-	}
+	served, taken := formTypes(v.model.Design), v.known()
 	for _, t := range in.types {
 		if !served[t.Name] && !t.View {
 			items = append(items, v.item(defaultForm(t.Name, taken)))

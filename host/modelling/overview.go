@@ -29,7 +29,8 @@ type Entry struct {
 	App      string      `json:"app,omitempty"`
 	// EntityType is left out for a form that is named after it.
 	EntityType string `json:"entity_type,omitempty"`
-	URL        string `json:"url,omitempty"`
+	// URL is that of a form, of a view page, or of the table of a type that has no form.
+	URL string `json:"url,omitempty"`
 }
 
 // Problem is an element that does not work, as after another program has changed the schema.
@@ -41,8 +42,13 @@ type Problem struct {
 
 func (v *view) overview(p *pager, record *store.Database) *Overview {
 	entries := map[model.PartKind][]Entry{}
+	served := formTypes(v.model.Design)
 	for _, t := range v.model.Types {
-		entries[model.TypeKind] = append(entries[model.TypeKind], Entry{Name: t.Name, Label: t.Design.Label, App: v.appOf(t.Design)})
+		e := Entry{Name: t.Name, Label: t.Design.Label, App: v.appOf(t.Design)}
+		if !served[t.Name] {
+			e.URL = address(v.caller, "types", t.Name)
+		}
+		entries[model.TypeKind] = append(entries[model.TypeKind], e)
 	}
 	for part := range v.model.Design.Parts() {
 		switch part.(type) {

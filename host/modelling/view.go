@@ -28,9 +28,22 @@ type view struct {
 // urlOf returns where people open a form or a view page: a path, if the caller came by no address.
 func urlOf(caller *identity.Caller, key model.PartKey) string {
 	if segment := map[model.PartKind]string{model.FormKind: "forms", model.ViewPageKind: "pages"}[key.Kind]; segment != "" {
-		return caller.Origin + "/" + caller.Database + "/" + segment + "/" + url.PathEscape(key.ID)
+		return address(caller, segment, key.ID)
 	}
 	return ""
+}
+
+func address(caller *identity.Caller, segment, name string) string {
+	return caller.Origin + "/" + caller.Database + "/" + segment + "/" + url.PathEscape(name)
+}
+
+// formTypes returns the types that have a form.
+func formTypes(design *model.Design) map[string]bool {
+	types := map[string]bool{}
+	for _, form := range design.Forms {
+		types[form.EntityType] = true
+	}
+	return types
 }
 
 // described returns an element with placeholders for its images.

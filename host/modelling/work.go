@@ -23,6 +23,7 @@ type work struct {
 	design        *model.Draft
 	policy        *rights.Policy
 	allowDataLoss bool
+	renames       bool
 	// read gives the model as the work has made it so far.
 	read func(context.Context) (*model.Model, error)
 
@@ -70,9 +71,15 @@ func (w *work) run(ctx context.Context, r *database.Remodelling) error {
 
 // apply does an item's work on the design and the policy.
 func (w *work) apply(ctx context.Context, it *item) error {
-	switch err := w.resolveAll(it); {
-	case err != nil || it.changesSchema():
+	if err := w.resolveAll(it); err != nil {
 		return err
+	}
+	if w.renames {
+		w.keepDefaultLabel(it)
+	}
+	switch {
+	case it.changesSchema():
+		return nil
 	case it.op == opDelete:
 		w.remove(it)
 		return nil
@@ -110,10 +117,7 @@ func (w *work) inheritScreens() {
 // addDefaultForms gives a form to each new entity type that the call gives
 // none. It comes before the items are applied, so that they can name it.
 func (w *work) addDefaultForms() {
-	served := map[string]bool{}
-	for _, form := range w.before.Design.Forms { // of a namesake that another program has dropped
-		served[form.EntityType] = true
-	}
+	served := formTypes(w.before.Design) // one may be left from a namesake that another program has dropped
 	for _, it := range w.items {
 		if it.op == opCreate && it.kind == model.FormKind {
 			name, _ := w.resolve(model.TypeKind, it.text("entity_type")) // the item itself fails later

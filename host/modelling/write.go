@@ -19,6 +19,17 @@ var errRehearsed = errors.New("a dry run")
 
 // Write is write_model.
 func (s *Service) Write(ctx context.Context, agent Agent, args *abi.WriteModel) (*abi.ModelWritten, error) {
+	return s.write(ctx, agent, request{WriteModel: args})
+}
+
+// request is a call of write_model, or one of rename in that form.
+type request struct {
+	*abi.WriteModel
+
+	renames bool
+}
+
+func (s *Service) write(ctx context.Context, agent Agent, args request) (*abi.ModelWritten, error) {
 	count := len(args.Create) + len(args.Update) + len(args.Delete)
 	switch {
 	case count == 0:
@@ -40,7 +51,7 @@ func (s *Service) Write(ctx context.Context, agent Agent, args *abi.WriteModel) 
 
 // writeBefore writes the items before one that failed. If one of those needs
 // an item that comes later, it stops before that one in turn.
-func (s *Service) writeBefore(ctx context.Context, agent Agent, args *abi.WriteModel, failed *itemError) error {
+func (s *Service) writeBefore(ctx context.Context, agent Agent, args request, failed *itemError) error {
 	report, count := *failed.err, failed.order
 	report.IDs = map[string]any{}
 	var obstacle *itemError
@@ -69,7 +80,7 @@ func (s *Service) writeBefore(ctx context.Context, agent Agent, args *abi.WriteM
 }
 
 // writeFirst writes the first items of a call in one transaction.
-func (s *Service) writeFirst(ctx context.Context, agent Agent, args *abi.WriteModel, count int) (*abi.ModelWritten, error) {
+func (s *Service) writeFirst(ctx context.Context, agent Agent, args request, count int) (*abi.ModelWritten, error) {
 	db, record, err := s.open(ctx, agent)
 	if err != nil {
 		return nil, err
@@ -84,8 +95,8 @@ func (s *Service) writeFirst(ctx context.Context, agent Agent, args *abi.WriteMo
 	var w *work
 	changeID := uuid.Must(uuid.NewV7()).String()
 	err = db.Remodel(ctx, func(r *database.Remodelling) (err error) {
-		w = &work{service: s, caller: agent.Caller, members: members, allowDataLoss: args.AllowDataLoss || args.DryRun}
-		if w.items, err = parseItems(args, count); err != nil {
+		w = &work{service: s, caller: agent.Caller, members: members, allowDataLoss: args.AllowDataLoss || args.DryRun, renames: args.renames}
+		if w.items, err = parseItems(args.WriteModel, count); err != nil {
 			return err
 		}
 		if err := w.run(ctx, r); err != nil {

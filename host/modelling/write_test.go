@@ -58,7 +58,7 @@ func TestACallThatIsNotAtomicKeepsItsFirstItems(t *testing.T) {
 			{"kind":"property","id":"$p","set":{"entity_type":"$t","name":"done","type":"boolean"}},
 			{"kind":"query","id":"$q","set":{"name":"open","entity_type":"$t","filter":"not dome"}},
 			{"kind":"app","id":"$a","set":{"name":"later"}}]}`, abi.CodeInvalid, "create[2]")
-		has(t, encode(t, err), `"written":2`, `"ids":{"$p":"task.done","$t":"task"}`, "change_id")
+		has(t, err, `"written":2`, `"ids":{"$p":"task.done","$t":"task"}`, "change_id")
 		has(t, o.Call("get_model", ""), "task", "!later", "!open")
 
 		err = o.refuses(`{"atomic":false,"create":[
@@ -66,7 +66,7 @@ func TestACallThatIsNotAtomicKeepsItsFirstItems(t *testing.T) {
 			{"kind":"view_page","set":{"name":"early","app":"$a"}},
 			{"kind":"query","set":{"name":"open","entity_type":"task","filter":"not dome"}},
 			{"kind":"app","id":"$a","set":{"name":"later"}}]}`, abi.CodeInvalid, "create[2]", "stopped earlier", "create[1]")
-		has(t, encode(t, err), `"written":1`)
+		has(t, err, `"written":1`)
 		has(t, o.Call("get_model", ""), "first", "!early")
 	})
 }
@@ -220,7 +220,7 @@ func TestAReadOnlySourceKeepsItsDesignInTheCatalog(t *testing.T) {
 			has(t, o.Call("get_model", `{"view":"history"}`), "readers")
 		}
 		o.host.Configure(db, "read_only=true")
-		o.Fail("rename", `{"kind":"app","id":"library","label":"x"}`)
+		has(t, o.Fail("rename", `{"kind":"app","id":"library","label":"x"}`).Error(), "rename")
 		o.host.Check(o.host.Databases.Detach(t.Context(), identity.Operator, db))
 		o.host.Attach(db, engine.New(t), false)
 		has(t, o.host.Client(db, identity.Administrator).Call("get_model", ""), "!library")

@@ -22,7 +22,7 @@ entity_type: app, category, title (expression). It gets the key id and a form
 property: entity_type, type (text richtext integer decimal float boolean date datetime choice reference file json counter formula), required, unique, default, list, multilingual, scale, choices [], references (a type), on_delete (refuse cascade set_null), formula, format ("INV-{0000}")
 index: entity_type, properties [], unique or text
 query: entity_type, app, params [{name, type, default}], and a selection: filter, props, group_by, measures, having, sort, limit as in search_entities and aggregate_entities
-script: entity_type, event (before_ or after_ + save, delete, open; none for a button), source (JavaScript with entity, old, user, cellarer.call; throw to refuse)
+script: entity_type, event (before_ or after_ + save, delete, open; none for a button), source (JavaScript with entity, old, user, cellarer.call(tool, args), cellarer.callAsAdmin; throw to refuse)
 form: entity_type, app, history; view_page: app
 control: form or view_page, parent (a section or tab), width (1-12), type: section, tab, text (text); on a form field (property), grid (entity_type of the children), button (script or tool); on a page, with query or entity_type and a selection: table, figure (measures), chart (chart: bar line pie; group_by, measures), pivot (2 group_by, measures), board, calendar, filter (each with property)
 user_group: members [user]; rights_group: to [user or "group:NAME"], grants [{type, can: ["read","create","update","delete"], where, hide [], mask [], read_only []}]
