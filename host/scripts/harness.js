@@ -6,17 +6,29 @@
  * @typedef {Record<string, unknown>} Entity
  * @typedef {{thrown: unknown, line: number}} Thrown
  * @typedef {{run?: () => Thrown | undefined, properties?: object[], error?: string, line?: number}} Compiled
- * @typedef {{script?: string, entity: Entity, old: Entity | null, form: string | null, changes: boolean}} Firing
+ * @typedef {{script?: string, entity: Entity, old: Entity | null, form: string | null}} Firing
  * @typedef {{kind: "refusal" | "call" | "fault", message: string, line?: number, hint?: unknown, property?: unknown}} Failure
  * @typedef {{hidden?: string[], locked?: string[], messages?: string[], open?: object, changes?: Entity, failure?: Failure}} Outcome
+ */
+
+/**
+ * @typedef {object} Host What the interpreter gives this plugin alone.
+ * @property {(source: string) => Compiled} compile
+ * @property {(handle: number) => Firing} takeFiring
+ * @property {(entity: Entity) => Entity | undefined} changesOf
+ * @property {(value: unknown) => string} toJSON
+ * @property {(text: string) => number} create
+ * @property {(handle: number) => any} take
+ * @property {(handle: number) => void} drop
+ * @property {(operation: string, args: number) => number} call
  */
 
 /** @param {{name: string, event: string, source: string}[]} sources */
 function load(sources) {
   const plugin = cellarer;
-  /** @type {(source: string) => Compiled} */
-  const compile = Reflect.get(globalThis, "compileScript");
-  const { stringify } = JSON;
+  /** @type {Host} */
+  const host = Reflect.get(globalThis, "cellarerHost");
+  const { compile, takeFiring, changesOf, toJSON } = host;
   const { freeze, keys } = Object;
   const scripts = new Map(sources.map(({ name, event, source }) => [name, { event, ...compile(source) }]));
 
@@ -24,36 +36,37 @@ function load(sources) {
   const FAULTS = [TypeError, ReferenceError, SyntaxError, RangeError, URIError, EvalError];
   /** @type {Firing} */
   let firing;
-  /** @type {Outcome} */
+  /** @type {Outcome | undefined} */
   let outcome;
-  /** @type {unknown[]} What the operations have thrown in this run. */
-  let failedCalls;
+  /** @type {unknown} What an operation has last thrown. */
+  let failedCall;
   /** @type {object | undefined} */
   let user;
   let event = "";
 
-  /** JSON would make null of these. @type {(key: string, value: unknown) => unknown} */
-  function exactly(key, value) {
-    if (typeof value === "number" && !Number.isFinite(value)) throw new TypeError(`\`${key}\` is ${value}`);
-    return typeof value === "bigint" ? String(value) : value;
+  /** Refuses the numbers that JSON would turn into null. @type {(key: string, value: any) => void} */
+  function checkNumbers(key, value) {
+    if (typeof value === "number" || value instanceof Date) {
+      if (!Number.isFinite(+value)) throw new TypeError(`\`${key}\` is ${value}`);
+    } else if (typeof value === "object" && value !== null) {
+      for (const name of keys(value)) checkNumbers(name, value[name]);
+    }
+  }
+
+  /** @param {unknown} value */
+  function give(value) {
+    const json = toJSON(value);
+    if (json.includes("null")) checkNumbers("", value);
+    return host.create(json);
   }
 
   /** @param {string} operation @param {object} [args] */
   function call(operation, args = {}) {
-    if (operation.endsWith(":write_entities")) walk("", args);
-    try {
-      return plugin.call(operation, args);
-    } catch (error) {
-      failedCalls.push(error);
-      throw error;
-    }
-  }
-
-  /** Applies `exactly` to all of a value, which is quicker than having JSON do it. @type {(key: string, value: any) => any} */
-  function walk(key, value) {
-    if (value instanceof Date) exactly(key, value.getTime());
-    else if (typeof value === "object" && value !== null) for (const name of keys(value)) walk(name, value[name]);
-    else exactly(key, value);
+    const given = give(args);
+    const answer = host.call(operation, given);
+    host.drop(given);
+    const value = host.take(answer);
+    if (answer < 0) throw (failedCall = new plugin.Error(value.code, value.message, value.hint));
     return value;
   }
 
@@ -69,22 +82,22 @@ function load(sources) {
     /** @param {string[]} names */
     hide(...names) {
       onlyFor("hide", "before_open", "after_open");
-      (outcome.hidden ??= []).push(...names.flat().map(String));
+      ((outcome ??= {}).hidden ??= []).push(...names.flat().map(String));
     },
     /** @param {string[]} names */
     lock(...names) {
       onlyFor("lock", "before_open", "after_open");
-      (outcome.locked ??= []).push(...names.flat().map(String));
+      ((outcome ??= {}).locked ??= []).push(...names.flat().map(String));
     },
     /** @param {string} text */
     message(text) {
       onlyFor("message", "before_open", "after_open", "");
-      (outcome.messages ??= []).push(String(text));
+      ((outcome ??= {}).messages ??= []).push(String(text));
     },
     /** @param {string} type @param {unknown} id */
     open(type, id) {
       onlyFor("open", "");
-      outcome.open = { type: String(type), id };
+      (outcome ??= {}).open = { type: String(type), id };
     },
   });
 
@@ -108,29 +121,9 @@ function load(sources) {
   /** @param {Thrown} caught @returns {Failure} */
   function failureOf({ thrown, line }) {
     const { message = thrown, hint, property } = Object(thrown);
-    if (failedCalls.includes(thrown)) return { kind: "call", message: String(message), line };
+    if (failedCall && thrown === failedCall) return { kind: "call", message: String(message), line };
     if (FAULTS.some((fault) => thrown instanceof fault)) return { kind: "fault", message: String(thrown), line };
     return { kind: "refusal", message: String(message ?? ""), line, hint: hint && String(hint), property: property && String(property) };
-  }
-
-  /** Returns a function that finds what has since been changed. All else keeps its stored value, however JavaScript holds it. @param {Entity} entity */
-  function watch(entity) {
-    const names = keys(entity);
-    const before = names.map((name) => (typeof entity[name] === "object" && entity[name] !== null ? [stringify(entity[name])] : entity[name]));
-    return () => {
-      /** @type {Entity | undefined} */
-      let changes;
-      for (let i = 0; i < names.length; i++) {
-        const was = before[i];
-        const is = entity[names[i]] ?? null;
-        if (is !== was && !(Array.isArray(was) && was[0] === stringify(is, exactly))) (changes ??= {})[names[i]] = is;
-      }
-      const now = keys(entity);
-      if (now.length !== names.length || now[now.length - 1] !== names[names.length - 1]) {
-        for (const name of now) if (!names.includes(name)) (changes ??= {})[name] = entity[name] ?? null;
-      }
-      return changes && walk("", changes);
-    };
   }
 
   /** @param {string} name */
@@ -138,11 +131,21 @@ function load(sources) {
     const script = scripts.get(name);
     if (!script?.run) throw new SyntaxError(`line ${script?.line}: ${script?.error}`);
     event = script.event;
-    if (firing.old) freeze(firing.old);
-    const changes = firing.changes ? watch(firing.entity) : void freeze(firing.entity);
     const caught = script.run();
+    const changes = changesOf(firing.entity);
     if (caught) outcome = { failure: failureOf(caught) };
-    else if (changes) outcome.changes = changes();
+    else if (changes) (outcome ??= {}).changes = changes;
+  }
+
+  /** Returns the handle of a run's outcome, which is 0 if there is nothing to tell. @param {string} name */
+  function run(name) {
+    outcome = failedCall = undefined;
+    try {
+      perform(name);
+      return outcome ? give(outcome) : 0;
+    } catch (error) {
+      return give({ failure: { kind: "fault", message: String(error) } });
+    }
   }
 
   plugin.plugin({ name: "scripts", version: "1.0.0" });
@@ -150,20 +153,13 @@ function load(sources) {
     const { error, line, properties } = compile(source);
     return { error, line, properties };
   });
-  plugin.tool({ name: "serve", description: "Runs scripts." }, (first) => {
-    for (firing = first; firing.script !== undefined; firing = plugin.call("next", outcome)) {
-      outcome = {};
-      failedCalls = [];
-      try {
-        perform(firing.script);
-      } catch (error) {
-        outcome = { failure: { kind: "fault", message: String(error) } };
-      }
-    }
+  plugin.tool({ name: "serve", description: "Runs scripts." }, () => {
+    firing = takeFiring(host.call("next", 0));
+    while (firing.script !== undefined) firing = takeFiring(host.call("next", run(firing.script)));
   });
 
   // A script can neither put anything in the place of these, nor leave a global for the next.
-  for (const name of ["compileScript", "Promise"]) Reflect.deleteProperty(globalThis, name);
+  for (const name of ["cellarerHost", "Promise"]) Reflect.deleteProperty(globalThis, name);
   Object.defineProperties(globalThis, {
     entity: { get: () => firing.entity },
     old: { get: () => firing.old },

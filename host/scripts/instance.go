@@ -10,8 +10,8 @@ import (
 
 // An instance is restored to its snapshot at these bounds: before its garbage
 // outgrows its spare memory, and long before the sandbox's limit on a call's time.
-var (
-	mostRuns    = 100
+const (
+	mostRuns    = 200
 	longestLife = time.Second
 )
 
@@ -22,7 +22,7 @@ type instance struct {
 	next   func() (request, bool)
 	stop   func()
 	cancel context.CancelFunc
-	// answer and refusal are the reply to the harness's last request. At first, answer is its input.
+	// answer and refusal are the reply to the harness's last request.
 	answer  []byte
 	refusal error
 	// ended says that the call is over, or has been cancelled. failure says why.
@@ -43,7 +43,7 @@ func newInstance(module *sandbox.Module, call sandbox.Request) *instance {
 	ctx, cancel := context.WithCancel(context.Background())
 	in := &instance{cancel: cancel, began: time.Now()}
 	in.next, in.stop = iter.Pull(func(yield func(request) bool) {
-		call.Name, call.Input = "serve", in.answer
+		call.Name, call.Input = "serve", []byte("{}")
 		call.Gate = func(_ context.Context, operation string, args []byte) ([]byte, error) {
 			if yield(request{operation, args}) {
 				return in.answer, in.refusal

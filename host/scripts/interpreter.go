@@ -115,7 +115,9 @@ func (r *run) on(ctx context.Context, in *instance) (*outcome, error) {
 	limited, cancel := context.WithTimeout(ctx, r.TimeLimit)
 	defer cancel()
 	keep := context.AfterFunc(limited, in.cancel)
-	in.runs++
+	if in.runs++; in.runs == 1 {
+		in.reply(nil, nil) // which starts the harness, up to its asking for a script
+	}
 	asked, alive := in.reply(r.input(), nil)
 	for alive && asked.operation != nextOperation {
 		asked, alive = in.reply(r.call(limited, asked))
@@ -128,6 +130,9 @@ func (r *run) on(ctx context.Context, in *instance) (*outcome, error) {
 		return nil, r.crashed(in.failure)
 	}
 	var out outcome
+	if string(asked.args) == "{}" {
+		return &out, nil
+	}
 	if err := gate.Decode(asked.args, &out); err != nil {
 		return nil, r.fault(0, "its outcome cannot be read: "+err.Error())
 	}

@@ -78,11 +78,11 @@ func (in *interpreter) host() *goja.Object {
 	host := vm.NewObject()
 	// Those that every call uses have the signature that goja calls without reflection.
 	for name, function := range map[string]any{
-		"create": func(call goja.FunctionCall) goja.Value { return vm.ToValue(guest.Create([]byte(text(call, 0)))) },
-		"read": func(call goja.FunctionCall) goja.Value {
-			return vm.ToValue(quoteLargeIntegers(guest.Read(handle(call, 0))))
-		},
-		"call": func(call goja.FunctionCall) goja.Value { return vm.ToValue(guest.Call(text(call, 0), handle(call, 1))) },
+		"create":     func(call goja.FunctionCall) goja.Value { return vm.ToValue(guest.Create([]byte(text(call, 0)))) },
+		"take":       func(call goja.FunctionCall) goja.Value { return decode(vm, take(handle(call, 0))) },
+		"takeFiring": func(call goja.FunctionCall) goja.Value { return decodeFiring(vm, take(handle(call, 0))) },
+		"changesOf":  func(call goja.FunctionCall) goja.Value { return changesOf(call.Argument(0)) },
+		"call":       func(call goja.FunctionCall) goja.Value { return vm.ToValue(guest.Call(text(call, 0), handle(call, 1))) },
 		"drop": func(call goja.FunctionCall) goja.Value {
 			guest.Drop(handle(call, 0))
 			return goja.Undefined()
@@ -103,6 +103,11 @@ func (in *interpreter) host() *goja.Object {
 		must(host, host.Set(name, function))
 	}
 	return host
+}
+
+func take(handle guest.Handle) string {
+	defer guest.Drop(handle)
+	return guest.Read(handle)
 }
 
 // run runs a plugin's file in strict mode, and returns its syntax error if it

@@ -151,13 +151,14 @@ func testErrors(t *testing.T, box *sandbox.Sandbox) {
 
 func testRefusals(t *testing.T, box *sandbox.Sandbox) {
 	for source, words := range map[string]string{
-		tool(`() => {]`):                         "SyntaxError: Unexpected token ] at test.js:3:",
-		header + "let a;\nlet a;":                "test.js:3:",
-		header + "\nrequire('fs')":               "require is not defined (test.js:3:",
-		header + `cellarer.call("x")`:            "the gate is closed while a plugin starts (test.js:2:",
-		header + `cellarer.tool({name: "a"})`:    "takes a description object and a function (test.js:2:",
-		header + `cellarer.tool({nme: 1}, Date)`: `unknown field "nme"`,
-		`const a = 1`:                            "it has no manifest",
+		tool(`() => {]`):                                  "SyntaxError: Unexpected token ] at test.js:3:",
+		header + "let a;\nlet a;":                         "test.js:3:",
+		header + "\nrequire('fs')":                        "require is not defined (test.js:3:",
+		header + `cellarer.call("x")`:                     "the gate is closed while a plugin starts (test.js:2:",
+		header + `cellarer.tool({name: "a"})`:             "takes a description object and a function (test.js:2:",
+		header + `cellarer.tool({nme: 1}, Date)`:          `unknown field "nme"`,
+		header + `cellarer.tool({inputSchema: {}}, Date)`: "here it is called `input`",
+		`const a = 1`:                                     "it has no manifest",
 	} {
 		_, err := script(t, box, source).Manifest(t.Context())
 		wantError(t, err, abi.CodeInvalid, words)

@@ -4,7 +4,7 @@
 /**
  * @typedef {object} Host
  * @property {(text: string) => number} create
- * @property {(handle: number) => string} read The JSON, made exact.
+ * @property {(handle: number) => any} take Decodes the JSON, and drops the handle.
  * @property {(json: string) => string} exact Puts quotes round the integers that JavaScript would round.
  * @property {(handle: number) => void} drop
  * @property {(operation: string, args: number) => number} call
@@ -15,7 +15,6 @@
  * @property {(bytes: Uint8Array) => string} encode Base64.
  * @property {(text: string) => ArrayBuffer} decode Base64.
  * @property {(name: string, source: string) => string} run Returns a syntax error, or "".
- * @property {(source: string) => object} compile Compiles a function's body; see function.go.
  */
 
 (/** @param {Host} host */ function (host) {
@@ -25,6 +24,7 @@
   const KIND = { tool: 0, resource: 1, prompt: 2 };
   const { parse, stringify } = JSON;
   const { Promise } = globalThis;
+  const { take } = host;
 
   /** @type {object | undefined} */
   let about;
@@ -78,13 +78,6 @@
 
   /** @param {unknown} value */
   const give = (value) => host.create(toJSON(value));
-
-  /** @param {number} handle */
-  function take(handle) {
-    const text = host.read(handle);
-    host.drop(handle);
-    return parse(text);
-  }
 
   /** @param {string} operation @param {object} [args] */
   function call(operation, args = {}) {
@@ -245,7 +238,7 @@
       const script = take(HANDLE.input);
       file = script.name;
       // The host's own plugin, which runs a database's scripts.
-      if (file === "cellarer:scripts") Object.assign(globalThis, { compileScript: host.compile });
+      if (file === "cellarer:scripts") Object.assign(globalThis, { cellarerHost: { ...host, toJSON } });
       try {
         const syntaxError = host.run(file, script.source);
         if (syntaxError) throw syntaxError;
