@@ -204,6 +204,37 @@ declare namespace cellarer {
     [more: string]: any;
   }
 
+  type Kind =
+    | "app_group" | "app" | "category" | "entity_type" | "property" | "index" | "form" | "view_page" | "control"
+    | "query" | "script" | "user_group" | "rights_group";
+
+  /** An element of the model. In a create, an id that starts with $ is temporary. */
+  interface Item {
+    kind: Kind;
+    id?: string;
+    set?: Record<string, any>;
+    url?: string;
+  }
+
+  interface ModelWritten {
+    change_id?: string;
+    written: number;
+    ids: Record<string, string>;
+    urls?: string[];
+    /** Given in a dry run. */
+    ddl?: string[];
+    affected?: { element: string; what: string; entities?: number; loses_data?: boolean }[];
+  }
+
+  interface SavedQuery {
+    name: string;
+    label?: string;
+    description?: string;
+    entity_type: string;
+    returns: "entities" | "rows";
+    params: { name: string; type?: string; label?: string; required?: boolean; default?: unknown }[];
+  }
+
   /** The arguments and results of the most used operations. Each built-in tool is one. */
   interface Operations {
     search_entities: [
@@ -215,10 +246,34 @@ declare namespace cellarer {
       Selection & { type: string; group_by?: string[]; measures?: string[]; having?: string },
       { rows: Record<string, any>[]; truncated?: boolean },
     ];
-    write_entities: [{ changes: Change[]; dry_run?: boolean; atomic?: boolean; idempotency_key?: string }, Written];
+    write_entities: [{ changes: Change[]; dry_run?: boolean; atomic?: boolean; scripts?: boolean; idempotency_key?: string }, Written];
     delete_entities: [
-      { type: string; ids?: ID[]; filter?: string; params?: Record<string, unknown>; expect?: number; dry_run?: boolean },
+      { type: string; ids?: ID[]; filter?: string; params?: Record<string, unknown>; expect?: number; dry_run?: boolean; scripts?: boolean },
       Written,
+    ];
+    /** Gives `entities` or `rows`, or without a name `queries`. */
+    run_query: [
+      Selection & { name?: string; cursor?: string; count?: boolean },
+      { entities?: Entity[]; count?: number; next_cursor?: string; rows?: Record<string, any>[]; queries?: SavedQuery[]; truncated?: boolean },
+    ];
+    get_model: [
+      { app?: string; type?: string; view?: "ddl" | "groups" | "history"; used_by?: string; cursor?: string },
+      { items?: Item[]; next_cursor?: string; [more: string]: any },
+    ];
+    write_model: [
+      { create?: Item[]; update?: Item[]; delete?: Item[]; dry_run?: boolean; atomic?: boolean; allow_data_loss?: boolean },
+      ModelWritten,
+    ];
+    rename: [{ kind: Kind; id: string; label: string; language?: string }, ModelWritten];
+    get_insight: [
+      { view?: "usage" | "counts" | "indexes"; days?: number; skip?: number },
+      {
+        usage?: Record<string, any>[];
+        counts?: { type: string; count: number | null }[];
+        missing?: { type: string; properties: string[]; entities: number; reason: string; fix: Item }[];
+        truncated?: boolean;
+        next_skip?: number;
+      },
     ];
   }
 }

@@ -32,6 +32,9 @@ func givenCounter(p *model.Property) error {
 // number gives a new entity its counter's next number. An admin's import may bring numbers of its own.
 func (w *writer) number(ctx context.Context, values image, p *model.Property) (image, error) {
 	c := w.counts[p]
+	for outer := w.outer; c == nil && outer != nil; outer = outer.outer { // numbers of its own would leave a gap after these
+		c = outer.counts[p]
+	}
 	if c == nil {
 		c = &count{}
 		put(&w.counts, p, c)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"cellarer/host/expr"
 	"cellarer/host/model"
 	"cellarer/host/rights"
 )
@@ -33,7 +32,7 @@ type rowName struct {
 func (f *found) name() rowName { return rowName{f.t, f.locator().encode().Text} }
 
 func (w *writer) delete(ctx context.Context, t *model.EntityType, c choice) error {
-	chosen, err := w.choose(ctx, t, c, rights.Delete, nil, func(*expr.Row) []string { return nil })
+	chosen, err := w.choose(ctx, t, c, rights.Delete, nil, noColumns)
 	if err != nil {
 		return err
 	}

@@ -77,7 +77,7 @@ func (w *writer) press(ctx context.Context, args *abi.PressButton) (*Effects, er
 		about.stored, err = w.service.sessionIn(&pin{w.session.record, w.snapshot, w}, w.Agent).readWhole(ctx, t, args.ID)
 	} else {
 		var locked []*found
-		if locked, err = w.chooseByID(ctx, t, chosen, rights.Update, nil, func(*expr.Row) []string { return nil }); err == nil {
+		if locked, err = w.chooseByID(ctx, t, chosen, rights.Update, nil, noColumns); err == nil {
 			about.stored, about.change = locked[0], func(values image) { changed = values }
 		}
 	}
@@ -88,5 +88,11 @@ func (w *writer) press(ctx context.Context, args *abi.PressButton) (*Effects, er
 	if err != nil || len(changed) == 0 {
 		return effects, err
 	}
-	return effects, w.update(ctx, t, chosen, changed, nil)
+	locked, err := w.choose(ctx, t, chosen, rights.Update, changed.properties(), noColumns)
+	if err != nil {
+		return nil, err
+	}
+	return effects, w.updateOne(ctx, &edit{action: rights.Update, t: t, before: locked[0], values: changed})
 }
+
+func noColumns(*expr.Row) []string { return nil }

@@ -83,7 +83,7 @@ func (w *writer) queueTargets(p *plan, e *edit) {
 		values, needed[i] = e.pointsAt(r)
 		slots = append(slots, values...)
 		// A script may point where its caller cannot see.
-		needed[i] = needed[i] && !(p.hides && e.scriptPoints(r))
+		needed[i] = needed[i] && (!p.hides || !e.scriptPoints(r))
 	}
 	if !slices.Contains(needed, true) {
 		return

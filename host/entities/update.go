@@ -21,18 +21,9 @@ import (
 // then checked like any value that the caller could have given.
 func (w *writer) update(ctx context.Context, t *model.EntityType, c choice, values image, set map[string]string) error {
 	names := slices.Sorted(maps.Keys(set))
-	computed := make([]*model.Property, len(names))
-	for i, name := range names {
-		p, err := w.settable(t, name)
-		if err != nil {
-			return err
-		}
-		if _, given := values.get(p); given || slices.Contains(computed, p) {
-			return invalid("", "`%s` is given twice", p.Name)
-		}
-		if computed[i] = p; p.Type.List || p.Type.Kind == model.Binary || p.Design.Type == model.FileType {
-			return invalid("give it in values", "`%s` cannot be set to an expression", p.Name)
-		}
+	computed, err := w.computable(t, names, values)
+	if err != nil {
+		return err
 	}
 	if len(values)+len(computed) == 0 {
 		return invalid("", "an update needs `values` or `set`")
@@ -71,6 +62,24 @@ func (w *writer) update(ctx context.Context, t *model.EntityType, c choice, valu
 		}
 	}
 	return nil
+}
+
+// computable finds the properties that `set` names.
+func (w *writer) computable(t *model.EntityType, names []string, values image) ([]*model.Property, error) {
+	computed := make([]*model.Property, len(names))
+	for i, name := range names {
+		p, err := w.settable(t, name)
+		if err != nil {
+			return nil, err
+		}
+		if _, given := values.get(p); given || slices.Contains(computed, p) {
+			return nil, invalid("", "`%s` is given twice", p.Name)
+		}
+		if computed[i] = p; p.Type.List || p.Type.Kind == model.Binary || p.Design.Type == model.FileType {
+			return nil, invalid("give it in values", "`%s` cannot be set to an expression", p.Name)
+		}
+	}
+	return computed, nil
 }
 
 // addComputed takes the result of an expression of a kind, which is text unless the property has no type either.

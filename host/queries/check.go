@@ -19,7 +19,10 @@ import (
 // MaxParams bounds the parameters of one query.
 const MaxParams = 50
 
-var parameterName = regexp.MustCompile(`^[\pL_][\pL\pN_]{0,63}$`)
+var (
+	parameterName = regexp.MustCompile(`^[\pL_][\pL\pN_]{0,63}$`)
+	unbound       = regexp.MustCompile("no value for (the parameter `[^`]*`)")
+)
 
 // Check says what is wrong with a saved query, in an error of the code invalid.
 func Check(m *model.Model, q *model.Query) error { return CheckSelection(m, &q.Selection, q.Params) }
@@ -40,7 +43,13 @@ func CheckSelection(m *model.Model, s *model.Selection, params []model.Parameter
 	admin := rights.Bind(m, &rights.Policy{}, nil).View(&identity.Caller{Admin: true}, rights.FullReach)
 	err := Fits(expr.Schema{Model: m, Sight: admin}, s, params)
 	if known, ok := errors.AsType[*abi.Error](err); ok {
-		return &abi.Error{Code: abi.CodeInvalid, Message: known.Message, Hint: known.Hint}
+		refusal := &abi.Error{Code: abi.CodeInvalid, Message: known.Message, Hint: known.Hint}
+		// That is how a search is told of it, whose params hold values.
+		if unbound.MatchString(known.Message) {
+			refusal.Message = unbound.ReplaceAllString(known.Message, "$1 is not declared")
+			refusal.Hint = "add it to `params`, as {name, type}"
+		}
+		return refusal
 	}
 	return err
 }

@@ -51,6 +51,7 @@ func TestAWrongManifestIsRefusedWithTheCause(t *testing.T) {
 		{`"billing"`, `"Billing Co"`, `the name "Billing Co" must be`},
 		{`"1.0.0-rc.1"`, `""`, "must be like 1.0.0"},
 		{`"settings"`, `"options"`, `unknown field "options"`},
+		{`"settings"`, `"inputSchema"`, "here it is called `input`"},
 		{`"kv":[]`, `"files":[]`, `no capability "files"`},
 		{`"kv":[]`, `"kv":["x"]`, "takes an empty list"},
 		{`"kv":[]`, `"http":[]`, "needs a list of 1 to 500 hosts"},

@@ -123,14 +123,14 @@ func (s *shop) call(user, operation, args string) string {
 }
 
 // fail wants a failure of a code whose message or hint has the text.
-func (s *shop) fail(user, operation, args string, code abi.Code, text string) *abi.Error {
+func (s *shop) fail(user, operation, args string, code abi.Code, text string) abi.Error {
 	s.tb.Helper()
 	result, err := s.try(user, operation, args)
 	known, ok := errors.AsType[*abi.Error](err)
 	if !ok || known.Code != code || !strings.Contains(known.Error(), text) {
 		s.tb.Fatalf("%s %s gave %s %#v, want %s with %q", operation, args, result, cmp.Or(error(known), err), code, text)
 	}
-	return known
+	return *known
 }
 
 func changes(list ...string) string { return `{"changes":[` + strings.Join(list, ",") + `]}` }

@@ -20,7 +20,7 @@ func TestFaultsAndLimits(t *testing.T) {
 				{"entity = {}", "TypeError"},
 				{"entity.id = 5", "is part of the key"},
 				{"entity.Note = 5; entity.colour = 1", "no property `colour`"},
-				{"old.total = 1", "read only"},
+				{"old.total = 1", "`total` cannot be changed here"},
 				{"globalThis.kept = 1", "not extensible"},
 				{"const f = () => f(); f()", "too much recursion"},
 				{"form.hide('note')", "form.hide is for scripts of before_open, after_open"},

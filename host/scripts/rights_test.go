@@ -11,7 +11,7 @@ import (
 
 func TestRightsInScripts(t *testing.T) {
 	eachShop(t, map[string]func(*testing.T, *shop){
-		"call has the caller's rights, and callAsAdmin all": func(t *testing.T, s *shop) {
+		"call has the caller's rights, and callAsAdmin all": func(_ *testing.T, s *shop) {
 			s.design(script("invoice", model.BeforeSave, `entity.note = [cellarer.callAsAdmin, cellarer.call].map(call =>
 				call("search_entities", {type: "customer"}).count + " " + call("get_entity", {type: "customer", id: 1}).entity.credit).join()`))
 			s.reach = []string{"invoice"} // a plugin's capabilities do not narrow a rule
@@ -39,7 +39,8 @@ func TestRightsInScripts(t *testing.T) {
 		"a script is not run for a hidden target": func(_ *testing.T, s *shop) {
 			s.design(script("invoice", model.BeforeSave, `throw "for " + cellarer.callAsAdmin("get_entity", {type: "customer", id: entity.customer}).entity.name`))
 			refusal := func(id string, code abi.Code) string {
-				return s.fail("jane", "write_entities", changes(create("invoice", `{"customer":`+id+`}`)), code, "").Error()
+				err := s.fail("jane", "write_entities", changes(create("invoice", `{"customer":`+id+`}`)), code, "")
+				return err.Error()
 			}
 			s.equal(refusal("2", abi.CodeInvalid), refusal("9", abi.CodeInvalid))
 			s.equal(refusal("1", abi.CodeScript), "changes[0]: for Alba (script `invoice_before_save`, line 1)")

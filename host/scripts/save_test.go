@@ -17,7 +17,7 @@ const notNegative = "// a rule\nif (entity.total < 0) cellarer.refuse('total is 
 
 func TestSaveScripts(t *testing.T) {
 	eachShop(t, map[string]func(*testing.T, *shop){
-		"a refusal holds on every way of saving": func(t *testing.T, s *shop) {
+		"a refusal holds on every way of saving": func(_ *testing.T, s *shop) {
 			s.design(script("invoice", model.BeforeSave, notNegative))
 			for _, change := range []string{
 				create("invoice", `{"total":-1}`),
@@ -28,7 +28,7 @@ func TestSaveScripts(t *testing.T) {
 			} {
 				for _, user := range []string{admin, "jane"} {
 					err := s.fail(user, "write_entities", changes(update("invoice", 2, `{"note":"x"}`), change), abi.CodeScript, "")
-					s.equal(*err, abi.Error{
+					s.equal(err, abi.Error{
 						Code: abi.CodeScript, Message: "changes[1]: total is negative (script `invoice_before_save`, line 2)",
 						Property: "total", Script: "invoice_before_save", Line: 2, Reason: "total is negative",
 					})
@@ -86,12 +86,14 @@ func TestSaveScripts(t *testing.T) {
 			s.fail(admin, "write_entities", changes(update("invoice", 2, `{"note":"rounded"}`)), abi.CodeScript, "too large for a JavaScript number")
 			s.fail(admin, "write_entities", changes(update("invoice", 2, `{"note":"nan"}`)), abi.CodeScript, "`total` is NaN")
 		},
-		"a script's writes are part of the change": func(t *testing.T, s *shop) {
+		"a script's writes are part of the change": func(_ *testing.T, s *shop) {
 			s.design(script("line", model.AfterSave, retotal), script("line", model.AfterDelete, retotal))
 			written := s.write("jane", create("line", `{"invoice":1,"amount":5}`), `{"op":"delete","type":"line","id":3}`)
 			s.equal([]any{written.Created, written.Updated, written.Deleted, written.CreatedIDs}, "[1 0 1 [4]]")
 			s.has("invoice", "total", "15|0|30")
-			var history struct{ Changes []struct{ Op, Type, Actor string } }
+			var history struct {
+				Changes []struct{ Op, Type, Actor string }
+			}
 			s.check(json.Unmarshal([]byte(s.call(admin, "get_history", `{"change_id":"`+written.ChangeID+`"}`)), &history))
 			s.equal(history.Changes, "[{create line jane} {update invoice jane} {delete line jane} {update invoice jane}]")
 			s.call("jane", "undo_change", `{"change_id":"`+written.ChangeID+`"}`)

@@ -3,6 +3,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 
 	"cellarer/sdk"
 	"cellarer/sdk/abi"
@@ -20,7 +21,8 @@ type (
 )
 
 func init() {
-	p := sdk.New(abi.Manifest{Name: "helpers", Version: "1", Capabilities: abi.Capabilities{abi.DataRead: {"item"}, abi.DataWrite: {"item"}, abi.KV: nil}})
+	p := sdk.New(abi.Manifest{Name: "helpers", Version: "1", Capabilities: abi.Capabilities{abi.DataRead: {"item"}, abi.DataWrite: {"item"}, abi.KV: nil,
+		abi.ModelRead: nil, abi.ModelWrite: nil, abi.InsightRead: nil}})
 	tool(p, "all", func(c *sdk.Call, _ none) (map[string]any, error) {
 		items, err := sdk.SearchAll[item](c, abi.Search{Type: "item", Skip: 10})
 		if err != nil {
@@ -41,6 +43,7 @@ func init() {
 	tool(p, "nest", func(c *sdk.Call, args sdk.Value) (map[string]sdk.Value, error) {
 		return map[string]sdk.Value{"args": args}, nil
 	})
+	tool(p, "saved", saved)
 	tool(p, "visit", visit)
 	tool(p, "forget", func(c *sdk.Call, _ none) (none, error) { return none{}, c.Forget("visits") })
 	sdk.Serve(p)
@@ -59,4 +62,25 @@ func visit(c *sdk.Call, _ none) (map[string]any, error) {
 		return nil, err
 	}
 	return map[string]any{"found": found, "visits": visits}, c.Store("visits", visits+1)
+}
+
+// saved saves a query, and reads it back in each way.
+func saved(c *sdk.Call, _ none) (map[string]any, error) {
+	set := json.RawMessage(`{"name": "second", "entity_type": "item", "filter": "id = :id", "params": [{"name": "id", "default": 2}]}`)
+	written, writeErr := sdk.WriteModel(c, abi.WriteModel{Create: []abi.Item{{Kind: "query", ID: "$q", Set: set}}})
+	_, renameErr := sdk.Rename(c, abi.Rename{Kind: "query", ID: "second", Label: "The second"})
+	answer, runErr := sdk.RunQuery[key](c, abi.RunQuery{Name: "second"})
+	queries, listErr := sdk.Queries(c)
+	overview, modelErr := sdk.GetModel[struct {
+		Queries []struct {
+			Name string `json:"name"`
+		} `json:"queries"`
+	}](c, abi.GetModel{})
+	insight, insightErr := sdk.GetInsight[struct {
+		Counts []struct {
+			Type string `json:"type"`
+		} `json:"counts"`
+	}](c, abi.GetInsight{View: "counts"})
+	return map[string]any{"ids": written.IDs, "found": answer.Entities, "queries": queries, "model": overview, "insight": insight},
+		errors.Join(writeErr, renameErr, runErr, listErr, modelErr, insightErr)
 }
