@@ -58,6 +58,8 @@ type card struct {
 type fact struct {
 	Label string
 	Value template.HTML
+	// Plain says that the value needs no label beside it: it is the card's only link.
+	Plain bool
 }
 
 func drawBoard(s *source, c *apps.Control, own state) (_ template.HTML, err error) {
@@ -181,9 +183,10 @@ func (b *board) deal(lanes []*lane) error {
 
 func (b *board) card(row screen.Row) card {
 	c := card{ID: b.state.of("card").id(row.ID()), Entity: row.ID(), Title: titleOf(row), Address: b.EntityPath(b.entityType.Name, row.ID())}
+	links := slices.DeleteFunc(slices.Clone(b.shown), func(c *column) bool { return !c.is(model.ReferenceType) })
 	for _, column := range b.shown {
 		if text := b.text(column, row[column.key]); text != "" && text != c.Title {
-			c.Facts = append(c.Facts, fact{column.label, b.cell(column, row[column.key]).HTML})
+			c.Facts = append(c.Facts, fact{column.label, b.cell(column, row[column.key]).HTML, len(links) == 1 && links[0] == column})
 		}
 	}
 	return c

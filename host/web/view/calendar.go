@@ -211,7 +211,7 @@ func (c *calendar) list(view *calendarView, day time.Time) (err error) {
 	view.ListTitle, view.Close = c.Date(day), c.state.rewound().without("day").address()
 	t := &table{source: c.during(day, day), state: c.state.of("list"), label: view.ListTitle}
 	if t.Limit = nil; len(t.Props) > 0 {
-		t.Props = append(slices.Clone(t.Props), t.title())
+		t.Sort, t.Props = unnamed(t.Sort, c.shown), append([]string{t.title()}, t.Props...)
 	}
 	view.List, err = t.draw()
 	return err

@@ -80,7 +80,7 @@ func (s *server) export(t *table) error {
 			return t.exportGroups(file, "."+format, options)
 		}
 		options.Search.Props = t.exportedProps()
-		options.Search.Sort = t.Sort
+		options.Search.Sort = unnamed(t.Sort, t.all)
 		_, err := s.Files.Export(ctx, t.GateCall(), file, "."+format, options)
 		return err
 	}, func(file *os.File) {
@@ -103,7 +103,6 @@ func (t *table) exportedProps() (props []string) {
 		}
 		return props
 	}
-	t.unnameSort()
 	for i, heading := range t.distinctLabels() {
 		c := t.shown[i]
 		shown := c.in(t.Lang)
@@ -113,18 +112,6 @@ func (t *table) exportedProps() (props []string) {
 		props = append(props, shown+" as "+expr.Spell(heading))
 	}
 	return props
-}
-
-// unnameSort keeps the order when the columns get their labels as names, and titles as values.
-func (t *table) unnameSort() {
-	t.Sort = slices.Clone(t.Sort)
-	for i, item := range t.Sort {
-		if e, err := expr.ParseSort("sort", item); err == nil {
-			if c := sortedBy(e, t.all); c != nil {
-				t.Sort[i] = c.source + direction(e)
-			}
-		}
-	}
 }
 
 // distinctLabels returns the headings of the columns that are shown, numbered where two are the same.

@@ -73,7 +73,7 @@ func openImport(v *screen.Visit) (*importing, error) {
 	for _, p := range importable(t) {
 		names = append(names, p.Label)
 	}
-	return &importing{Visit: v, Target: t, Table: v.TypePath(t.Name), Action: v.TypePath(t.Name) + "/import", Names: strings.Join(names, ", ")}, nil
+	return &importing{Visit: v, Target: t, Table: v.TypePath(t.Name), Action: v.TypePath(t.Name) + "/import", Names: strings.Join(names, " · ")}, nil
 }
 
 func (m *importing) show(status int) error {

@@ -51,6 +51,19 @@ func sortedBy(e *expr.Expression, columns []*column) *column {
 	return nil
 }
 
+// unnamed returns sort items that keep their meaning when the columns get other names or places.
+func unnamed(items []string, columns []*column) []string {
+	items = slices.Clone(items)
+	for i, item := range items {
+		if e, err := expr.ParseSort("sort", item); err == nil {
+			if c := sortedBy(e, columns); c != nil {
+				items[i] = c.source + direction(e)
+			}
+		}
+	}
+	return items
+}
+
 // direction is how a sort item ends.
 func direction(e *expr.Expression) (ending string) {
 	if e.Descending {

@@ -146,8 +146,23 @@ func (s *source) whereIn(key *column, values ...any) {
 		_, fits := s.stored(key).read(opIs, screen.Spell(value))
 		return value != nil && !fits
 	}
-	if slices.ContainsFunc(values, misfit) {
-		subject = "'' || " + subject
+	if key.isList() || slices.ContainsFunc(values, misfit) {
+		subject, values = "'' || "+subject, slices.Clone(values)
+		for i, value := range values {
+			values[i] = asText(value)
+		}
 	}
 	s.where("(" + subject + ") in " + s.bind(values))
+}
+
+// asText returns what an expression makes of a value when it needs a text.
+func asText(value any) any {
+	var items []string
+	for _, item := range listOf(value) {
+		items = append(items, screen.Spell(item))
+	}
+	if items == nil {
+		return nil
+	}
+	return strings.Join(items, ", ")
 }
