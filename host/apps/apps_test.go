@@ -130,7 +130,7 @@ func TestEachCallerSeesOnlyTheirPartOfTheDesign(t *testing.T) {
 			{controlsOf(ask[apps.Screen](o, "anna", "get_view_page", `{"name": "overview"}`)), "by_name, people[name] [], bosses[name as who] [who], heads[] [n desc]"},
 			{controlsOf(ask[apps.Screen](o, admin, "get_form", `{"type": "person"}`)), "name_field, salary_tab, salary_field, sanction_grid, salary_button"},
 			{controlsOf(ask[apps.Screen](o, "anna", "get_form", `{"type": "person"}`)), "name_field"},
-			{controlsOf(ask[apps.Screen](o, "anna", "get_form", `{"name": "plain"}`)), "name, team_id, boss_id, Person (Boss), Person (Boss)boss_id"},
+			{controlsOf(ask[apps.Screen](o, "anna", "get_form", `{"name": "plain"}`)), "name, team_id, boss_id, Person (Boss)boss_id"},
 		} {
 			if c.got != c.want {
 				t.Errorf("got  %s\nwant %s", c.got, c.want)

@@ -154,6 +154,7 @@ func defaultFields(t *model.EntityType, described *Type) (fields []*Control) {
 }
 
 // defaultGrids has a tab with a grid for each way in which other entities refer to a type's.
+// A single grid needs no tab.
 func (s *sight) defaultGrids(t *model.EntityType) (tabs []*Control) {
 	for _, r := range t.AllReferrers() {
 		if !s.Follows(r) || len(tabs) == mostDefaultGrids {
@@ -168,6 +169,9 @@ func (s *sight) defaultGrids(t *model.EntityType) (tabs []*Control) {
 			grid.Default = true
 			tabs = append(tabs, &Control{Name: name + "_tab", Type: model.TabControl, Label: grid.Label, Default: true, Children: []*Control{grid}})
 		}
+	}
+	if len(tabs) == 1 {
+		return tabs[0].Children
 	}
 	return tabs
 }

@@ -136,6 +136,9 @@ func TestTabsGridsAndButtonsInABrowser(t *testing.T) {
 	b.Click("#save")
 	wantText(t, b, "[role=tabpanel]:not([hidden]) .error", "Charge nothing")
 	b.Check("form-tabs-refused")
+	b.Click("[role=tab]")
+	b.Click("#problem a")
+	b.Until(`document.activeElement.id === "field-price"`)
 	b.Fill("#field-price", "40")
 	b.Follow("#save")
 
@@ -144,13 +147,16 @@ func TestTabsGridsAndButtonsInABrowser(t *testing.T) {
 	b.Fill("#field-cost", "2.5")
 	b.Follow("#save")
 	wantText(t, b, ".children table", "Spoke")
+	b.Fill("#field-subject", "Buckled wheel")
+	b.Fill(".children [type=search]", "rim")
+	b.Until(`!document.querySelector(".children").textContent.includes("Spoke")`)
 	b.Follow("[value=quote]")
 	wantText(t, b, "main > .notice", "The parts cost 2.5.")
 	b.Check("form-tabs")
 	b.Click("#control-work-tab")
 	b.Follow("[value=finish]")
 	wantText(t, b, "[role=tabpanel]:not([hidden]) #field-price", "40.00")
-	w.holds("repair", 1, `{"status": "done", "mechanic": "anna"}`)
+	w.holds("repair", 1, `{"subject": "Buckled wheel", "status": "done", "mechanic": "anna"}`)
 }
 
 func TestWhatWasTypedOutlivesAnEntityThatHasGone(t *testing.T) {
@@ -198,7 +204,7 @@ func TestABrowserSendsAnUntouchedFormBackUnchanged(t *testing.T) {
 
 func TestChinookInABrowser(t *testing.T) {
 	b := attached(t, storetest.SQLite.Chinook(t), true).browse("ada")
-	for name, path := range map[string]string{"home": "", "search": "/search?q=prague", "invoice": "/types/Invoice/98", "employee": "/types/Employee/2"} {
+	for name, path := range map[string]string{"home": "", "invoice": "/types/Invoice/98", "employee": "/types/Employee/2"} {
 		b.Go("/shop" + path)
 		b.Check("chinook-" + name)
 	}

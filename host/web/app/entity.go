@@ -3,8 +3,10 @@ package app
 import (
 	"bytes"
 	"encoding/json"
+	"strings"
 
 	"cellarer/host/apps"
+	"cellarer/host/expr"
 	"cellarer/host/model"
 	"cellarer/host/web/screen"
 	"cellarer/sdk/abi"
@@ -32,7 +34,15 @@ func (e *entity) text(member string) string { return screen.Spell(decoded(e.Valu
 
 func (e *entity) id() string { return e.text("_id") }
 
-func (e *entity) title() string { return screen.Title(e.id(), e.text(screen.LabelProp)) }
+func (e *entity) title() string { return screen.Title(e.id(), e.text(expr.LabelName)) }
+
+// numberOf spells an id that is short enough to tell namesakes apart by, unless the title is that id.
+func numberOf(id, title string) string {
+	if len(id) > 16 || strings.TrimPrefix(title, "#") == id {
+		return ""
+	}
+	return "#" + id
+}
 
 // readEntity reads an entity with its texts whole. Its version is read first,
 // so a change between the two readings makes a save fail its check.
@@ -40,6 +50,13 @@ func readEntity(v *screen.Visit, t *apps.Type, id string) (*entity, error) {
 	e, err := screen.Ask[entity](v, "get_entity", abi.Get{Type: t.Name, ID: id})
 	if err != nil {
 		return nil, err
+	}
+	if v.Lang != model.DefaultLanguage { // which is that of get_entity's own labels
+		named, err := screen.Ask[entity](v, "get_entity", abi.Get{Type: t.Name, ID: id, Props: []string{v.LabelProp()}})
+		if err != nil {
+			return nil, err
+		}
+		e.Values[expr.LabelName], e.Labels = named.Values[expr.LabelName], nil
 	}
 	request := apps.EntityRequest{Type: t.Name, ID: id}
 	for _, p := range t.Properties {
@@ -77,7 +94,7 @@ func labelsOf(v *screen.Visit, entityType string, ids []string) (map[string]stri
 	}
 	found, err := v.Search(abi.Search{
 		Type: entityType, Filter: "_id in :ids", Params: map[string]any{"ids": ids[:min(len(ids), mostLabels)]},
-		Props: []string{screen.LabelProp}, Limit: new(mostLabels), Count: new(false),
+		Props: []string{v.LabelProp()}, Limit: new(mostLabels), Count: new(false),
 	})
 	if screen.HasCode(err, abi.CodeInvalid) { // an id that the key could not hold
 		return labels, nil
@@ -86,7 +103,7 @@ func labelsOf(v *screen.Visit, entityType string, ids []string) (map[string]stri
 		return nil, err
 	}
 	for _, row := range found.Entities {
-		labels[row.ID()] = screen.Spell(row[screen.LabelProp])
+		labels[row.ID()] = row.Title()
 	}
 	return labels, nil
 }

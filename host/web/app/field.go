@@ -53,13 +53,13 @@ type input struct {
 func (e *editor) addField(c *apps.Control, locked bool) *field {
 	p := e.t.Property(c.Property)
 	f := &field{Property: p, ID: "field-" + idPart(p.Name), Caption: cmp.Or(c.Label, p.Label), Hint: cmp.Or(c.Description, p.Description)}
+	f.Widget = widgetOf(p, e.stored(p))
 	twins := slices.DeleteFunc(slices.Clone(e.fields), func(other *field) bool { return other.Property != p })
 	if len(twins) > 0 {
 		f.ID += "--" + strconv.Itoa(len(twins))
 	}
 	if !locked && e.maySet(p) && isEditable(p, e.stored(p)) && !slices.ContainsFunc(twins, func(twin *field) bool { return twin.Inputs != nil }) {
-		f.Needed = p.Required && (e.entity != nil || !p.Automatic || p.Default != nil) && p.Type != model.BooleanType && !(p.Masked && e.entity != nil)
-		f.Widget = widgetOf(p, e.stored(p))
+		f.Needed = p.Required && (e.entity != nil || !p.Automatic || p.Default != nil) && p.Type != model.BooleanType && (!p.Masked || e.entity == nil)
 		f.Inputs = e.inputs(f)
 	} else if e.entity == nil && e.given[p.Name] == nil && p.Default == nil {
 		return nil

@@ -74,6 +74,15 @@ func TestNumbersDatesAndLabelsFollowTheLanguage(t *testing.T) {
 	}
 	f.with("f.price", "1.500").send(refused).blames("price", "1\u00a0234,5").with("f.price", "1", "f.launched", "2. 3. 2026").send(ok, "2. 3. 2026")
 	w.holds("product", 1, `{"launched": "2026-03-02"}`)
+
+	w.agent.Call("write_model", `{"update": [{"kind": "entity_type", "id": "product", "set": {"title": "slogan"}}],
+		"create": [{"kind": "property", "set": {"entity_type": "maker", "name": "best", "type": "reference", "references": "product"}}]}`)
+	w.update("product", 1, `{"slogan": {"en": "Sit", "cs": "Seďte"}}`)
+	w.update("maker", 2, `{"best": 1}`)
+	czech.Get(stool).Want(ok, "Seďte Výrobek #1")
+	if body := czech.Get("/shop/types/maker/2").Body; !strings.Contains(body, `value="Seďte"`) {
+		t.Error("the picker does not name the product in Czech")
+	}
 	open(t, w.visit("ada"), stool).with("f.price", "1,5").send(refused).blames("price", "1,234.5")
 }
 

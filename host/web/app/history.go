@@ -163,7 +163,7 @@ func serveHistory(v *screen.Visit) error {
 		return err
 	}
 	if v.Caller.Anonymous() {
-		return page.ErrSignIn
+		return needsMember(v)
 	}
 	id := v.Name("id")
 	data := struct {

@@ -47,10 +47,13 @@ func TestTheManualsFormsWorkAsItSays(t *testing.T) {
 		open(t, anna, "/shop/types/part/new?set.repair=1&next="+repair).with("f.name", "Spoke", "f.cost", "2.5").send(ok, "Saved.", "Order", "Spoke", "everything")
 		open(t, anna, repair).with("button", "quote").send(ok, "The parts cost 2.5.")
 		open(t, anna, repair).with("button", "finish", "f.subject", "Wheel").send(ok, "Your changes are saved, but the action failed. Enter the price first.")
+		early := open(t, anna, repair)
 		open(t, anna, repair).with("f.price", "-1").send(refused).blames("price", "Charge nothing, at the least.").
 			with("f.price", "30", "button", "finish").send(ok, "Ready to be picked up.", "This repair is finished.").
 			with("f.price", "1", "f.status", "open", "button", "finish").send(ok, "This button cannot be used now.")
-		w.holds("repair", 1, `{"subject": "Wheel", "status": "done", "price": 30}`)
+		early.with("f.mechanic", "bob").send(ok, "Saved.")
+		early.with("f.subject", "Rim", "f.findings", "<p>Too late</p>").send(http.StatusConflict, "you can no longer change “Findings”")
+		w.holds("repair", 1, `{"subject": "Wheel", "status": "done", "price": 30, "findings": null, "mechanic": "bob"}`)
 	})
 }
 
@@ -68,7 +71,7 @@ func TestTheScriptsOfAllSixEventsRun(t *testing.T) {
 	}, ",")+`]}`)
 	anna := w.visit("anna")
 	open(t, anna, "/shop/types/customer/1").with("f.name", "Petra").send(ok, "Hello, anna").with("action", "delete").send(ok, "has been deleted")
-	anna.Get("/shop/search?q=ran").Want(ok, "Part 4 ran before_save ran after_save ran before_delete ran after_delete")
+	anna.Get("/shop/search?q=ran").Want(ok, "Part 4", "ran before_save", "ran after_save", "ran before_delete", "ran after_delete")
 
 	open(t, anna, "/shop/types/customer/new").with("f.name", "Closed").send(http.StatusForbidden, "Ask the owner")
 }

@@ -2,14 +2,15 @@ package app
 
 import (
 	"cmp"
-	"encoding/base64"
-	"io"
-	"mime/multipart"
+	"encoding/json"
+	"net/url"
 	"slices"
 	"strings"
 
+	"cellarer/host/apps"
 	"cellarer/host/model"
 	"cellarer/host/web/screen"
+	"cellarer/sdk/abi"
 )
 
 // readPosted takes in what the browser has sent, and marks the fields that cannot be saved.
@@ -24,7 +25,7 @@ func (e *editor) readPosted() error {
 			f.Error = e.T("This is required.")
 		}
 	}
-	return nil
+	return e.checkTaken()
 }
 
 // readInput counts an input as changed only if it differs from what the person
@@ -52,11 +53,13 @@ func (e *editor) readInput(f *field, in *input) (err error) {
 	switch {
 	case upload != nil:
 		in.value, err = fileValue(f, upload)
+	case f.Type == model.AnyType && isNumber(in.stored) && isNumber([]byte(strings.Join(in.Texts, ""))):
+		in.value = decoded([]byte(in.Texts[0]))
 	case f.Widget != fileWidget: // its only text is the box that removes the file
 		in.value, wrong = parse(e.Locale, f, in.Texts)
 	}
-	if e.entity != nil && stored != fingerprint(in.stored) {
-		wrong = e.conflict(f, in)
+	if err == nil && e.entity != nil && stored != fingerprint(in.stored) {
+		wrong, err = e.conflict(f, in)
 	}
 	f.Error = cmp.Or(f.Error, string(wrong))
 	return err
@@ -64,15 +67,48 @@ func (e *editor) readInput(f *field, in *input) (err error) {
 
 // conflict tells of somebody else's change. The input goes back with the new
 // value's fingerprint, so the next save is the person's knowing choice.
-func (e *editor) conflict(f *field, in *input) mistake {
-	theirs := e.Text(f.Property, decoded(in.stored))
-	if labels := e.labelsIn(f); f.References != "" && !f.List && theirs != "" {
-		theirs = screen.Title(theirs, labels[theirs])
+func (e *editor) conflict(f *field, in *input) (mistake, error) {
+	labels, err := e.referenceLabels(f)
+	var theirs []string
+	for _, item := range itemsOf(f.Property, in.stored) {
+		text := e.Text(f.Property, decoded(item))
+		if f.References != "" {
+			text = screen.Title(text, labels[text])
+		}
+		theirs = append(theirs, text)
 	}
-	if theirs == "" {
-		return mistake(e.T("Somebody has emptied this while you were editing. Save again to put in your value."))
+	if theirs == nil {
+		return mistake(e.T("Somebody has emptied this while you were editing. Save again to put in your value.")), err
 	}
-	return mistake(e.T("Somebody has changed this to “{0}” while you were editing. Save again to replace it.", screen.Shorten(theirs, 200)))
+	return mistake(e.T("Somebody has changed this to “{0}” while you were editing. Save again to replace it.", screen.Shorten(strings.Join(theirs, "; "), 200))), err
+}
+
+func isNumber(raw []byte) bool {
+	_, is := decoded(raw).(json.Number)
+	return is && json.Valid(raw)
+}
+
+// checkTaken refuses a change to a field that has been locked, hidden or
+// removed since the form was shown, which would otherwise be dropped in silence.
+func (e *editor) checkTaken() error {
+	for key, was := range e.PostForm {
+		name, isWas := strings.CutPrefix(key, "was.")
+		hasInput := func(f *field) bool {
+			return slices.ContainsFunc(f.Inputs, func(in *input) bool { return in.Name == name })
+		}
+		if !isWas || slices.ContainsFunc(e.fields, hasInput) {
+			continue
+		}
+		escaped, _, _ := strings.Cut(strings.TrimPrefix(name, "f."), ":")
+		property, _ := url.QueryUnescape(escaped) // a malformed name is no property's
+		f := &field{Property: cmp.Or(e.t.Property(property), &apps.Property{Label: property})}
+		f.Widget = widgetOf(f.Property, nil)
+		texts, sent := e.PostForm[name]
+		if e.upload(name) != nil || (sent || f.Widget != richWidget) && !strings.HasPrefix(was[0], f.fingerprint(tidy(texts))) {
+			return abi.Errorf(abi.CodeConflict, "%s", e.T("Nothing was saved, as you can no longer change “{0}”. Copy what you need, and load the page again.", f.Label))
+		}
+	}
+	return nil
 }
 
 // isLeftEmpty lets an old entity keep a gap that the person has not made.
@@ -83,37 +119,6 @@ func (e *editor) isLeftEmpty(f *field) bool {
 	return !slices.ContainsFunc(f.Inputs, func(in *input) bool {
 		return in.Changed && in.value != nil || !in.Changed && len(in.Texts) > 0
 	})
-}
-
-func (e *editor) upload(name string) *multipart.FileHeader {
-	if e.MultipartForm == nil || len(e.MultipartForm.File[name]) == 0 {
-		return nil
-	}
-	return e.MultipartForm.File[name][0]
-}
-
-// newFile is the value that puts a file into a property.
-type newFile struct {
-	Name    string `json:"name"`
-	Content string `json:"content_base64"`
-}
-
-func fileValue(f *field, upload *multipart.FileHeader) (any, error) {
-	content, err := base64Of(upload)
-	if f.Type == model.BinaryType {
-		return content, err
-	}
-	return newFile{upload.Filename, content}, err
-}
-
-func base64Of(upload *multipart.FileHeader) (string, error) {
-	file, err := upload.Open()
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	content, err := io.ReadAll(file)
-	return base64.StdEncoding.EncodeToString(content), err
 }
 
 // changes returns the values to write: those that the person has changed and,

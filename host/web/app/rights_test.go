@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"cellarer/host/identity"
 	"cellarer/host/rights"
 	"cellarer/host/store/storetest"
 )
@@ -68,13 +69,17 @@ func TestAnonymousVisitorsSeeWhatIsPublic(t *testing.T) {
 		t.Errorf("a save led to %s", path)
 	}
 	w.holds("maker", 2, `{"name": "Žďár Joinery"}`)
+
+	w.Create("other")
+	w.AddMember(identity.Member{Database: "other", Name: "outsider"})
+	w.visit("outsider").Get("/shop/types/maker/new").Want(http.StatusForbidden, "Ask an admin")
 }
 
 func TestTheSearchShowsEachTypeWithWhereTheWordsAre(t *testing.T) {
 	w := catalog(t, storetest.SQLite)
 	w.agent.Call("write_entities", `{"changes": [`+strings.Repeat(`{"op": "create", "type": "maker", "values": {"name": "Ashford"}},`, 6)+`{"op": "create", "type": "maker", "values": {"name": "Ashby"}}]}`)
 	ada := w.visit("ada")
-	ada.Get("/shop/search?q=ASH").Want(ok, "Maker 7 Show all", "Product 1 Stool Notes: Three legs of ash")
+	ada.Get("/shop/search?q=ASH").Want(ok, "Maker 7 Show all", "Product 1 Stool #1 Notes: Three legs of ash")
 	ada.Get("/shop/search?q=%3Cb%3Enothing").Want(ok, "“<b>nothing”", "Nothing was found")
 	ada.Get("/shop/search?q=!!").Want(ok, "Type a few words")
 	w.visit("bob").Get("/shop").Want(ok, "Ask an admin")

@@ -1,7 +1,9 @@
 package app
 
 import (
+	"cmp"
 	"embed"
+	"net/http"
 
 	"cellarer/host/registry"
 	"cellarer/host/web/page"
@@ -42,6 +44,15 @@ func Mount(site *page.Site, services *screen.Services, tools *registry.Registry)
 	site.Post(entity+"/undo", handle(undo))
 	site.Post(entity+"/shares", handle(share))
 	site.Upload(entity+"/attachments", maxFormBytes, handle(attach))
+}
+
+// needsMember answers an anonymous caller, who may be signed in but no member of this database.
+func needsMember(v *screen.Visit) error {
+	account, err := v.Account()
+	if account == nil {
+		return cmp.Or(err, page.ErrSignIn)
+	}
+	return page.Refuse(http.StatusForbidden, v.T("Ask an admin to give you rights to the data that you need."))
 }
 
 // finish leads back to the page of a small form, and says there how it went.

@@ -34,7 +34,7 @@ type result struct {
 }
 
 // hit has an excerpt from the property that matched, unless that is the title.
-type hit struct{ Title, Path, Property, Excerpt string }
+type hit struct{ Title, Number, Path, Property, Excerpt string }
 
 func serveSearch(v *screen.Visit) error {
 	navigation, err := v.Navigation()
@@ -52,7 +52,7 @@ func serveSearch(v *screen.Visit) error {
 
 func (s *searchPage) search(v *screen.Visit, entries []*apps.Entry, words []string) error {
 	for _, entry := range entries {
-		if entry.Entries == nil && hasAll(entry.Label, words) {
+		if entry.Entries == nil && screen.HasWords(entry.Label, words) {
 			s.Places = append(s.Places, tileOf(v, entry))
 		}
 		if entry.Kind == apps.TypeEntry {
@@ -73,7 +73,7 @@ func (s *searchPage) searchType(v *screen.Visit, entry *apps.Entry, words []stri
 		return err
 	}
 	r := &result{Label: t.Label, All: v.TypePath(t.Name) + "?" + url.Values{"q": {s.Query}}.Encode()}
-	found, err := v.Search(abi.Search{Type: t.Name, Query: s.Query, Props: []string{screen.LabelProp, "*"}, Limit: new(hitsOfType)})
+	found, err := v.Search(abi.Search{Type: t.Name, Query: s.Query, Props: []string{v.LabelProp(), "*"}, Limit: new(hitsOfType)})
 	if screen.HasCode(err, abi.CodeTimeout, abi.CodeUnavailable) {
 		r.Problem, s.Results = v.T("This could not be searched."), append(s.Results, r)
 		return nil
@@ -82,16 +82,12 @@ func (s *searchPage) searchType(v *screen.Visit, entry *apps.Entry, words []stri
 		return err
 	}
 	for _, row := range found.Entities {
-		h := hit{Title: screen.Title(row.ID(), screen.Spell(row[screen.LabelProp])), Path: v.EntityPath(t.Name, row.ID())}
+		h := hit{Title: row.Title(), Number: numberOf(row.ID(), row.Title()), Path: v.EntityPath(t.Name, row.ID())}
 		h.Property, h.Excerpt = excerpt(v, t, row, slices.DeleteFunc(slices.Clone(words), func(word string) bool { return value.HasWord(h.Title, word) }))
 		r.Hits = append(r.Hits, h)
 	}
 	r.Count, s.Results = found.Count, append(s.Results, r)
 	return nil
-}
-
-func hasAll(text string, words []string) bool {
-	return !slices.ContainsFunc(words, func(word string) bool { return !value.HasWord(text, word) })
 }
 
 // excerpt finds the first of the words in an entity's texts.

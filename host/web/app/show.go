@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"html/template"
 	"slices"
+	"strings"
 
 	"cellarer/host/model"
 	"cellarer/host/web/page"
@@ -33,6 +34,7 @@ func (e *editor) show(status int) (err error) {
 		data.Title, data.Kind, data.Once, data.Back = e.T("New: {0}", e.form.Label), "", rand.Text(), e.Next(e.TypePath(e.t.Name))
 	} else {
 		data.Title, data.CanErase = e.entity.title(), e.entity.CanDelete
+		data.Kind = strings.TrimSpace(data.Kind + " " + numberOf(e.entity.id(), data.Title))
 		if data.Belongings, err = readBelongings(e.Visit, e.t, e.entity); err != nil {
 			return err
 		}

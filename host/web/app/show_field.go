@@ -2,6 +2,7 @@ package app
 
 import (
 	"html/template"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -137,7 +138,7 @@ func (e *editor) current(p *apps.Property) []byte {
 // labelsIn returns what the entities are called that a field's stored value refers to, by their ids.
 func (e *editor) labelsIn(f *field) map[string]string {
 	labels := map[string]string{}
-	if e.entity == nil {
+	if e.entity == nil || e.entity.Labels == nil {
 		return labels
 	}
 	told, isList := e.entity.Labels[f.Name].([]any)
@@ -163,13 +164,11 @@ func (e *editor) referenceLabels(f *field) (map[string]string, error) {
 		ids = append(ids, screen.Spell(decoded(item)))
 	}
 	for _, in := range f.Inputs {
-		ids = in.Texts
+		ids = append(ids, in.Texts...)
 	}
-	ids = slices.DeleteFunc(slices.Clone(ids), func(id string) bool { _, known := labels[id]; return known || id == expr.Mask })
+	ids = slices.DeleteFunc(ids, func(id string) bool { _, known := labels[id]; return known || id == expr.Mask })
 	more, err := labelsOf(e.Visit, f.References, ids)
-	for id, label := range more {
-		labels[id] = label
-	}
+	maps.Copy(labels, more)
 	return labels, err
 }
 
@@ -203,5 +202,9 @@ func (e *editor) drawValue(f *field, labels map[string]string) (template.HTML, e
 	if shown == nil && f.Inputs != nil {
 		return "", nil
 	}
-	return e.HTML(Bundle, "value", shown)
+	return e.HTML(Bundle, "value", struct {
+		Items []template.HTML
+		// Parted says that the items need a line between them.
+		Parted bool
+	}{shown, f.List && f.Type != model.ChoiceType})
 }

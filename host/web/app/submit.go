@@ -25,7 +25,7 @@ func (p *pages) serveForm(v *screen.Visit) error {
 		return err
 	}
 	if v.Var("id") == "" && v.Caller.Anonymous() {
-		return page.ErrSignIn
+		return needsMember(v)
 	}
 	defer p.Usage.Note(v.Context(), v.Caller, usage.Form, v.Form, start)
 	e, err := p.open(v, form)
@@ -39,7 +39,7 @@ func (p *pages) serveForm(v *screen.Visit) error {
 func (p *pages) submitForm(v *screen.Visit) error {
 	start := time.Now()
 	if v.Caller.Anonymous() && v.PostFormValue("button") == "" {
-		return page.ErrSignIn
+		return needsMember(v)
 	}
 	form, err := formOf(v)
 	if err != nil {

@@ -217,7 +217,10 @@ func (v *Visit) Reference(entityType string, id any, label string) template.HTML
 
 // Title returns what an entity is called: its label, or else its id.
 func Title(id any, label string) string {
-	return Shorten(cmp.Or(strings.TrimSpace(label), "#"+Spell(id)), longestCell)
+	if _, notNumber := strconv.Atoi(label); strings.TrimSpace(label) == "" || notNumber == nil && label == Spell(id) {
+		label = "#" + Spell(id)
+	}
+	return Shorten(label, longestCell)
 }
 
 // Shorten cuts a text after so many characters.

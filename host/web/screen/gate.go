@@ -9,6 +9,7 @@ import (
 	"regexp"
 
 	"cellarer/host/apps"
+	"cellarer/host/expr"
 	"cellarer/host/gate"
 	"cellarer/sdk/abi"
 )
@@ -18,6 +19,12 @@ type Row map[string]any
 
 // ID returns an entity's `_id` as text.
 func (r Row) ID() string { return Spell(r["_id"]) }
+
+// Title returns what an entity is called that was asked for with [Visit.LabelProp].
+func (r Row) Title() string { return Title(r.ID(), Spell(r[expr.LabelName])) }
+
+// LabelProp asks the gate for what an entity is called in the person's language.
+func (v *Visit) LabelProp() string { return "label('" + v.Lang + "') as " + expr.LabelName }
 
 // Found is the result of a search.
 type Found struct {

@@ -12,10 +12,10 @@ import (
 )
 
 const (
-	// LabelProp asks the gate for what an entity is called.
-	LabelProp = "_label"
 	// mostChoices is how many entities a picker offers at once.
 	mostChoices = 20
+	// mostCandidates is how many matches it chooses them from.
+	mostCandidates = 100
 )
 
 // Picker is a control that finds an entity of a type and holds its id.
@@ -54,22 +54,29 @@ type choice struct {
 }
 
 // serveChoices answers a picker with the entity that has the text as its id, and
-// the first that have its words. Nothing is counted or sorted, so the search
-// ends as soon as it has enough.
+// the first that have its words, those with them in their labels on top. The
+// source neither counts nor sorts, so it stops as soon as it has enough.
 func (v *Visit) serveChoices() error {
 	t, err := v.Type(v.Name("type"))
 	if err != nil {
 		return err
 	}
 	text := strings.TrimSpace(v.Query("q"))
-	found := &Found{}
-	if text == "" || t.Searchable && len(value.Words(text)) > 0 {
-		if found, err = v.Search(abi.Search{Type: t.Name, Query: text, Props: []string{LabelProp}, Limit: new(mostChoices), Count: new(false)}); err != nil {
+	found, words := &Found{}, value.Words(text)
+	if text == "" || t.Searchable && len(words) > 0 {
+		if found, err = v.Search(abi.Search{Type: t.Name, Query: text, Props: []string{v.LabelProp()}, Limit: new(mostCandidates), Count: new(false)}); err != nil {
 			return err
 		}
 	}
+	rank := func(row Row) int {
+		if HasWords(row.Title(), words) {
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(found.Entities, func(a, b Row) int { return rank(a) - rank(b) })
 	if text != "" {
-		exact, err := Ask[struct{ Entity Row }](v, "get_entity", abi.Get{Type: t.Name, ID: strings.TrimPrefix(text, "#"), Props: []string{LabelProp}})
+		exact, err := Ask[struct{ Entity Row }](v, "get_entity", abi.Get{Type: t.Name, ID: strings.TrimPrefix(text, "#"), Props: []string{v.LabelProp()}})
 		switch {
 		case err == nil:
 			others := slices.DeleteFunc(found.Entities, func(row Row) bool { return row.ID() == exact.Entity.ID() })
@@ -81,11 +88,16 @@ func (v *Visit) serveChoices() error {
 	answer := struct {
 		Choices []choice `json:"choices"`
 		More    bool     `json:"more"`
-	}{[]choice{}, found.NextCursor != ""}
-	for _, row := range found.Entities {
-		answer.Choices = append(answer.Choices, choice{row.ID(), Title(row.ID(), Spell(row[LabelProp])), v.Link(v.EntityPath(t.Name, row.ID()))})
+	}{[]choice{}, len(found.Entities) > mostChoices}
+	for _, row := range found.Entities[:min(len(found.Entities), mostChoices)] {
+		answer.Choices = append(answer.Choices, choice{row.ID(), row.Title(), v.Link(v.EntityPath(t.Name, row.ID()))})
 	}
 	return v.JSON(http.StatusOK, answer)
+}
+
+// HasWords reports whether each of the words begins a word of a text.
+func HasWords(text string, words []string) bool {
+	return !slices.ContainsFunc(words, func(word string) bool { return !value.HasWord(text, word) })
 }
 
 // HasCode reports whether an error is a refusal with one of the codes.

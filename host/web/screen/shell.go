@@ -61,6 +61,7 @@ func (v *Visit) EntryLink(entry *apps.Entry, current string) page.Link {
 	case apps.FormEntry:
 		link.Path, link.Icon = v.Path("forms", entry.Name), "form"
 	default:
+		link.Icon = map[apps.EntryKind]string{apps.AppEntry: "app", apps.CategoryEntry: "folder"}[entry.Kind]
 		for _, held := range entry.Entries {
 			link.Links = append(link.Links, v.EntryLink(held, current))
 		}

@@ -1,6 +1,6 @@
 // The small controls of a form: tabs, lists, and times in the browser's zone.
 
-/** Tabs. The address names the open one, so that it stays open after a save. */
+/** Tabs. The open one is remembered, so that it is still open after a save, or after adding a child. */
 class TabSet extends HTMLElement {
   get tabs() {
     return /** @type {HTMLElement[]} */ ([...this.querySelectorAll(":scope > [role=tablist] > [role=tab]")]);
@@ -21,7 +21,11 @@ class TabSet extends HTMLElement {
       });
     });
     this.addEventListener("reveal", ({ target }) => target instanceof Element && this.reveal(target));
-    if (!this.querySelector(".faulty")) this.reveal(named());
+    if (!this.querySelector(".faulty")) this.reveal(document.getElementById(sessionStorage.getItem(this.#key) ?? ""));
+  }
+
+  get #key() {
+    return `${location.pathname}#${this.panels[0].id}`;
   }
 
   /** @param {Element | null} element to open the tab of */
@@ -43,18 +47,18 @@ class TabSet extends HTMLElement {
   #choose(at) {
     this.#open(at);
     this.tabs[at].focus();
-    history.replaceState(history.state, "", `#tab:${this.panels[at].id}`);
+    sessionStorage.setItem(this.#key, this.panels[at].id);
   }
 }
 
-/** The element that the address names. A tab's name is no id, so that the browser does not scroll to it. */
-function named() {
-  return document.getElementById(location.hash.replace(/^#(tab:)?/, ""));
-}
-
-addEventListener("hashchange", () => {
-  named()?.dispatchEvent(new Event("reveal", { bubbles: true }));
-  named()?.scrollIntoView({ block: "center" });
+// The list of errors leads to fields, which may be on another tab.
+document.addEventListener("click", (event) => {
+  const link = event.target instanceof Element ? event.target.closest("#problem a") : null;
+  const field = document.getElementById(link?.getAttribute("href")?.slice(1) ?? "");
+  if (!field) return;
+  event.preventDefault();
+  field.dispatchEvent(new Event("reveal", { bubbles: true }));
+  field.querySelector(/** @type {"input"} */ ("[aria-invalid=true], [type=checkbox]"))?.focus();
 });
 
 /** A list, to which items are added from its template. */

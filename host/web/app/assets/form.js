@@ -49,7 +49,7 @@ class EntityPage extends HTMLElement {
       if (response.headers.get("Content-Type")?.startsWith("text/html") && this.#replace(await response.text())) return;
       /** @type {{location?: string, error?: {message: string}}} */
       const answer = await response.json();
-      if (answer.location) return leave(answer.location);
+      if (answer.location) return location.assign(answer.location);
       problem = answer.error?.message ?? problem;
     } catch {
       // The problem says that the server was not reached.
@@ -79,15 +79,6 @@ class EntityPage extends HTMLElement {
     if (fault instanceof HTMLElement) fault.focus();
     return true;
   }
-}
-
-/**
- * Going to the address that one is at would only scroll, if it names a tab.
- * @param {string} path
- */
-function leave(path) {
-  if (path === location.pathname + location.search) location.reload();
-  else location.assign(path);
 }
 
 customElements.define("entity-page", EntityPage);
