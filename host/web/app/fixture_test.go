@@ -123,7 +123,7 @@ func formIn(t *testing.T, visitor *webtest.Visitor, page *webtest.Answer) *form 
 		switch {
 		case attribute(n, "id") == "entity":
 			f.action = attribute(n, "action")
-		case attribute(n, "form") != "entity" && name != "once", has(n, "disabled"), kind == "file", kind == "checkbox" && !has(n, "checked"):
+		case attribute(n, "form") != "entity" && name != "once" && name != "typed_in", has(n, "disabled"), kind == "file", kind == "checkbox" && !has(n, "checked"):
 		case n.Data == "input":
 			f.Add(name, attribute(n, "value"))
 		case n.Data == "textarea":

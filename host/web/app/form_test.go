@@ -74,6 +74,10 @@ func TestNumbersDatesAndLabelsFollowTheLanguage(t *testing.T) {
 	}
 	f.with("f.price", "1.500").send(refused).blames("price", "1\u00a0234,5").with("f.price", "1", "f.launched", "2. 3. 2026").send(ok, "2. 3. 2026")
 	w.holds("product", 1, `{"launched": "2026-03-02"}`)
+	f = open(t, czech, stool)
+	f.visitor = w.visit("ada")
+	f.with("f.weight", "1,500").send(ok)
+	w.holds("product", 1, `{"weight": 1.5}`)
 
 	w.agent.Call("write_model", `{"update": [{"kind": "entity_type", "id": "product", "set": {"title": "slogan"}}],
 		"create": [{"kind": "property", "set": {"entity_type": "maker", "name": "best", "type": "reference", "references": "product"}}]}`)

@@ -23,12 +23,13 @@ const maxFormBytes = 40 << 20
 type pages struct {
 	*screen.Services
 
+	site  *page.Site
 	tools *registry.Registry
 }
 
 // Mount adds the pages to a site. It comes after all that has a word of its own where these routes have an id.
 func Mount(site *page.Site, services *screen.Services, tools *registry.Registry) {
-	p, handle := &pages{services, tools}, services.Handle
+	p, handle := &pages{services, site, tools}, services.Handle
 	site.Add(Bundle)
 	site.Get("/{database}", handle(serveHome))
 	site.Get("/{database}/search", handle(serveSearch))

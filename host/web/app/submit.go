@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 	"strings"
@@ -38,6 +39,8 @@ func (p *pages) serveForm(v *screen.Visit) error {
 // submitForm saves what has been changed, and then does what the button that was pressed stands for.
 func (p *pages) submitForm(v *screen.Visit) error {
 	start := time.Now()
+	// Another tab may have changed the language since, and with it what 1,500 means.
+	v.Locale = p.site.Locale(cmp.Or(v.PostFormValue("typed_in"), v.Lang))
 	if v.Caller.Anonymous() && v.PostFormValue("button") == "" {
 		return needsMember(v)
 	}
