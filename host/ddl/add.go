@@ -93,7 +93,7 @@ func (e *Editor) checkDefaultTarget(ctx context.Context, p *model.Property) erro
 }
 
 func (e *Editor) startCounter(ctx context.Context, t *model.EntityType, d *model.PropertyDesign) error {
-	locator := []string{"ctid"}
+	locator := []string{"tableoid", "ctid"} // only PostgreSQL has tables without one
 	if len(t.Locator) > 0 {
 		locator = nil
 	}

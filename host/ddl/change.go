@@ -170,7 +170,12 @@ func (e *Editor) alter(ctx context.Context, a *alteration) error {
 	if !a.narrows() && !a.changesColumn() {
 		return nil
 	}
-	if err := e.engine.lock(ctx, a.old.Owner, a.retyped); err != nil {
+	if a.retyped {
+		if err := e.engine.fence(ctx); err != nil {
+			return err
+		}
+	}
+	if err := e.engine.lock(ctx, a.old.Owner); err != nil {
 		return err
 	}
 	var lost int64

@@ -29,7 +29,7 @@ func (e *Editor) dropProperty(ctx context.Context, p *model.Property) error {
 	if len(t.Properties) == 1 {
 		return invalid("delete the type", "%s is the last property of its type", idOf(p))
 	}
-	if err := e.engine.lock(ctx, t, false); err != nil {
+	if err := e.engine.lock(ctx, t); err != nil {
 		return err
 	}
 	var filled int64
@@ -107,7 +107,7 @@ func (e *Editor) release(ctx context.Context, t *model.EntityType, others []*mod
 }
 
 func (e *Editor) loseEntities(ctx context.Context, t *model.EntityType) error {
-	if err := e.engine.lock(ctx, t, false); err != nil {
+	if err := e.engine.lock(ctx, t); err != nil {
 		return err
 	}
 	filled, err := e.count(ctx, t, every)

@@ -30,6 +30,7 @@ type Editor struct {
 	made   map[string]bool
 	// textIndexed has, by name, whether each type is to have a text index in the end.
 	textIndexed map[string]bool
+	fenced      bool
 }
 
 // drift is how far a table has moved from what the editor's model says of it.
@@ -46,8 +47,9 @@ const (
 // engine is what SQLite and PostgreSQL do in different ways.
 type engine interface {
 	// lock keeps others from writing to a table whose values are about to be judged.
-	// retyping says that a column of it will change its type.
-	lock(ctx context.Context, t *model.EntityType, retyping bool) error
+	lock(ctx context.Context, t *model.EntityType) error
+	// fence keeps readers from seeing a column that changes its type wrongly.
+	fence(ctx context.Context) error
 	// native returns what a table lets a column be declared as.
 	native(ctx context.Context, t *model.EntityType, wanted string) (string, error)
 	addColumn(ctx context.Context, t *model.EntityType, column *model.Property) error
@@ -66,6 +68,10 @@ func NewEditor(tx store.Tx, m *model.Model, read func(context.Context) (*model.M
 	e.engine = [...]engine{store.SQLite: sqlite{e}, store.Postgres: postgres{e}}[m.Dialect]
 	return e
 }
+
+// ExpectRetyping says that a property will change its type. Said before all other
+// work, it keeps PostgreSQL's readers out of a deadlock with that.
+func (e *Editor) ExpectRetyping(ctx context.Context) error { return e.engine.fence(ctx) }
 
 // Type finds an entity type as it is now.
 func (e *Editor) Type(ctx context.Context, name string) (*model.EntityType, error) {

@@ -22,17 +22,21 @@ func columnArgs(p *model.Property) []value.Value {
 	return []value.Value{value.Text(p.Owner.Table), value.Text(p.Name)}
 }
 
-// lock, before a retyping, also has the policy's table rewritten. A rewritten table
-// looks empty to a reader that began before the commit. Every reader's guard looks at
-// that table first, finds it empty, and so reads again.
-func (g postgres) lock(ctx context.Context, t *model.EntityType, retyping bool) error {
-	if retyping {
-		if err := g.run(ctx, "ALTER TABLE "+database.PolicyTable+" ALTER COLUMN version TYPE bigint USING version + 0"); err != nil {
-			return err
-		}
+// fence has the policy's table rewritten. A rewritten table, as one with a retyped
+// column is, looks empty to a reader that began before the commit. Every reader's
+// guard looks at the policy first, now finds that empty, and so has it read again.
+func (g postgres) fence(ctx context.Context) error {
+	if g.fenced {
+		return nil
 	}
+	g.fenced = true
+	return g.run(ctx, "ALTER TABLE "+database.PolicyTable+" ALTER COLUMN version TYPE bigint USING version + 0")
+}
+
+// lock also makes it an error if row security hides a row, which would be lost uncounted.
+func (g postgres) lock(ctx context.Context, t *model.EntityType) error {
 	// A table with deferred checks still to run cannot be altered.
-	return g.run(ctx, "LOCK TABLE "+t.Table+" IN EXCLUSIVE MODE", "SET CONSTRAINTS ALL IMMEDIATE")
+	return g.run(ctx, "LOCK TABLE "+t.Table+" IN EXCLUSIVE MODE", "SET LOCAL row_security = off", "SET CONSTRAINTS ALL IMMEDIATE")
 }
 
 func (postgres) native(_ context.Context, _ *model.EntityType, wanted string) (string, error) {

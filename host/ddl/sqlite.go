@@ -14,8 +14,9 @@ import (
 // sqlite uses ALTER TABLE for the little that it can do, and else rebuilds the table.
 type sqlite struct{ *Editor }
 
-// lock has nothing to do: there is one writer.
-func (sqlite) lock(context.Context, *model.EntityType, bool) error { return nil }
+// There is one writer, and a reader sees schema and data of one time.
+func (sqlite) lock(context.Context, *model.EntityType) error { return nil }
+func (sqlite) fence(context.Context) error                   { return nil }
 
 func (s sqlite) native(ctx context.Context, t *model.EntityType, wanted string) (string, error) {
 	if slices.Contains([]string{"INTEGER", "REAL", "TEXT", "BLOB"}, wanted) {

@@ -29,8 +29,10 @@ func (s sqlite) usersOf(ctx context.Context, p *model.Property) (users []string,
 	if err == nil {
 		users, err = texts(ctx, s.tx, "SELECT 'the ' || type || ' ' || name"+viewsAndTriggers+" AND instr(sql, ?1) ORDER BY 1", value.Text(marker))
 	}
-	// The connection outlives the call.
-	return users, errors.Join(err, s.run(context.WithoutCancel(ctx), "PRAGMA writable_schema = OFF", "ROLLBACK TO renaming", "RELEASE renaming"))
+	if err == nil {
+		err = s.run(ctx, "PRAGMA writable_schema = OFF", "ROLLBACK TO renaming", "RELEASE renaming")
+	}
+	return users, err
 }
 
 // breakingNothing does work, and refuses it if a view or a trigger that compiled before no longer does.

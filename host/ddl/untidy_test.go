@@ -139,7 +139,7 @@ func TestAReadOnlySourceTakesOnlyWordsAndFormulas(t *testing.T) {
 	s.model(add("person.older", `"type": "formula", "formula": "age + 1"`), change("person.age", `"label": "Years", "type": "integer"`))
 	s.model(change("person.older", `"formula": "age + 2"`))
 	s.holds("person.older", `[38,null,9]`)
-	for _, args := range []string{add("person.x", `"type": "text"`), change("person.age", `"type": "text"`), drop("property", "person.age"), drop("entity_type", "person"),
+	for _, args := range []string{add("person.x", `"type": "text"`), change("person.age", `"type": "text"`), drop("property", "person.name"), drop("entity_type", "person"),
 		create(item("entity_type", "pet", "")), create(item("index", "$i", `"entity_type": "person", "properties": ["age"]`))} {
 		s.refuses("read-only", args, losing)
 	}

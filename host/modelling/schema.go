@@ -28,6 +28,11 @@ func (w *work) applySchema(ctx context.Context, items []*item) error {
 			s.dropped[it.id] = true
 		}
 	}
+	if w.tx != nil && slices.ContainsFunc(only(items, opUpdate, model.PropertyKind), s.retypes) {
+		if err := s.editor.ExpectRetyping(ctx); err != nil {
+			return err
+		}
+	}
 	if err := s.createTypes(ctx, items); err != nil {
 		return err
 	}

@@ -41,6 +41,14 @@ var (
 
 func (c chance) oneIn(n int) bool { return c.IntN(n) == 0 }
 
+// unused picks a name that is free, if any is.
+func (c chance) unused(names []string, taken func(string) bool) string {
+	if free := slices.DeleteFunc(slices.Clone(names), taken); len(free) > 0 {
+		return pick(c, free...)
+	}
+	return names[0]
+}
+
 func (c chance) value(d *model.PropertyDesign) string {
 	one := pick(c, samples[d.Type]...)
 	switch {
@@ -52,7 +60,9 @@ func (c chance) value(d *model.PropertyDesign) string {
 	return one
 }
 
-// shape returns a property's settings. Those that it leaves out are null, so that an update replaces them all.
+// cleared comes before a property's settings, so that an update replaces them all.
+const cleared = `"list":null,"required":null,"unique":null,"default":null,"multilingual":null,"length":null,"scale":null,"choices":null,"on_delete":null,"format":null,`
+
 func (c chance) shape(types []string) string {
 	d := &model.PropertyDesign{Type: pick(c, sampledTypes...)}
 	switch d.Type {
@@ -79,8 +89,7 @@ func (c chance) shape(types []string) string {
 	}
 	said, _ := json.Marshal(d)
 	_, settings, _ := strings.Cut(string(said), `"entity_type":"",`)
-	return `"list":null,"required":null,"unique":null,"default":null,"multilingual":null,"length":null,"scale":null,"choices":null,"on_delete":null,"format":null,` +
-		strings.TrimSuffix(settings, "}")
+	return cleared + strings.TrimSuffix(settings, "}")
 }
 
 // outline is the part of a model that changes are made up from.
@@ -119,7 +128,7 @@ func schemaItem(kind model.PartKind, id, format string, args ...any) []abi.Item 
 func (c chance) change(o outline, call *abi.WriteModel) {
 	roll := c.IntN(100)
 	if roll < 8 || len(o.properties) == 0 {
-		name := pick(c, typeNames...)
+		name := c.unused(typeNames, func(name string) bool { return slices.Contains(o.types, name) })
 		call.Create = append(call.Create, schemaItem(model.TypeKind, name, `"label":{"cs":"Typ"}`)...)
 		for _, p := range propertyNames[:1+c.IntN(3)] {
 			call.Create = append(call.Create, schemaItem(model.PropertyKind, name+"."+p, "%s", c.shape(append(o.types, name)))...)
@@ -129,7 +138,10 @@ func (c chance) change(o outline, call *abi.WriteModel) {
 	d := pick(c, o.properties...)
 	switch {
 	case roll < 25:
-		call.Create = append(call.Create, schemaItem(model.PropertyKind, d.EntityType+"."+pick(c, propertyNames...), "%s", c.shape(o.types))...)
+		name := c.unused(propertyNames, func(name string) bool {
+			return slices.ContainsFunc(o.of(d.EntityType), func(other *model.PropertyDesign) bool { return other.Name == name })
+		})
+		call.Create = append(call.Create, schemaItem(model.PropertyKind, d.EntityType+"."+name, "%s", c.shape(o.types))...)
 	case roll < 65:
 		call.Update = append(call.Update, schemaItem(model.PropertyKind, d.ID(), "%s", c.shape(o.types))...)
 	case roll < 80:

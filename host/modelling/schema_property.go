@@ -2,6 +2,7 @@ package modelling
 
 import (
 	"context"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -70,6 +71,22 @@ func (s *schemaWork) property(ctx context.Context, id string) (*model.Property, 
 		return p, nil
 	}
 	return nil, abi.Errorf(abi.CodeNotFound, "no property `%.200s`", id).WithHint("an earlier item has deleted it")
+}
+
+// retypes reports whether an update is to change the type of a column that was there before the call.
+func (s *schemaWork) retypes(it *item) bool {
+	owner := s.owner(it.id)
+	t := s.before.Type(owner, nil)
+	if t == nil {
+		return false
+	}
+	p := t.Property(it.id[len(owner)+1:], nil)
+	if p == nil || p.IsFormula() {
+		return false
+	}
+	old := p.Said()
+	d, err := merge(it, old)
+	return err == nil && (d.Type != old.Type || d.List != old.List || d.Multilingual != old.Multilingual || !reflect.DeepEqual(d.Scale, old.Scale))
 }
 
 func (s *schemaWork) updateProperty(ctx context.Context, it *item) error {

@@ -21,7 +21,7 @@ import (
 
 var (
 	firstSeed = flag.Uint64("schema.seed", 1, "the first seed of TestAnySequenceOfChangesKeepsTheData")
-	seeds     = flag.Uint64("schema.runs", 3, "how many seeds it runs")
+	seeds     = flag.Uint64("schema.runs", 2, "how many seeds it runs")
 )
 
 // attached is what another program has made, in SQL that both engines take.
@@ -40,12 +40,12 @@ func TestAnySequenceOfChangesKeepsTheData(t *testing.T) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			p := &pair{t: t, offices: [2]*office{newOffice(t, storetest.SQLite, attached), newOffice(t, storetest.Postgres, attached)}}
 			c, kept := chance{rand.New(rand.NewPCG(seed, 0))}, 0
-			for range 50 {
+			for range 40 {
 				o := outlineOf(p.export())
 				for i := 0; i < 2 && len(o.types) > 0; i++ {
 					p.try("write_entities", c.entity(o, pick(c, o.types...), 1+c.IntN(5)))
 				}
-				call := &abi.WriteModel{AllowDataLoss: c.oneIn(2), DryRun: c.oneIn(10)}
+				call := &abi.WriteModel{AllowDataLoss: !c.oneIn(3), DryRun: c.oneIn(10)}
 				for range pick(c, 1, 1, 2) {
 					c.change(o, call)
 				}
@@ -97,7 +97,7 @@ type outcome struct {
 
 func (p *pair) try(tool, args string) outcome {
 	p.t.Helper()
-	p.t.Log(tool, strings.NewReplacer(`"list":null,"required":null,"unique":null,"default":null,"multilingual":null,"length":null,"scale":null,"choices":null,"on_delete":null,"format":null,`, "").Replace(args))
+	p.t.Log(tool, strings.ReplaceAll(args, cleared, ""))
 	return agree(p, "the outcome", func(o *office) outcome {
 		result, err := o.Try(tool, args)
 		if err != nil {

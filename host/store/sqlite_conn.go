@@ -39,8 +39,8 @@ type sqliteConn struct {
 	// interrupted write would roll back the others that share its transaction.
 	done   <-chan struct{}
 	groups *groups
-
-	ignoresForeignKeys bool
+	// altering says that the connection changes the schema: alone, and without foreign keys.
+	altering bool
 }
 
 func dialSQLite(path string, writable bool) (*sqliteConn, error) {
@@ -136,7 +136,7 @@ func (c *sqliteConn) step(ctx context.Context, sql string, args []value.Value, e
 			return c.failure(code)
 		}
 	}
-	if sqlite3.Xsqlite3_stmt_readonly(c.tls, handle) != 0 {
+	if c.altering || sqlite3.Xsqlite3_stmt_readonly(c.tls, handle) != 0 {
 		c.done = ctx.Done()
 		defer func() { c.done = nil }()
 	}

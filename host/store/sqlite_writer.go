@@ -113,7 +113,7 @@ func (w *sqliteWriter) drain(s *sqliteSource) {
 	for job := w.next(true); job != nil; job = w.next(true) {
 		err := w.connect(s)
 		if err == nil {
-			err = w.conn.ignoreForeignKeys(job.alters)
+			err = w.conn.setAltering(job.alters)
 		}
 		if err == nil {
 			err = w.turn.begin(job.ctx, w.conn)
@@ -127,14 +127,16 @@ func (w *sqliteWriter) drain(s *sqliteSource) {
 	}
 }
 
-// ignoreForeignKeys must be called between transactions: inside one, the pragma does nothing.
-func (c *sqliteConn) ignoreForeignKeys(ignore bool) error {
-	if c.ignoresForeignKeys == ignore {
+// setAltering must be called between transactions: inside one, foreign keys cannot be
+// switched. It also ends the writable schema that a failed change may have left.
+func (c *sqliteConn) setAltering(altering bool) error {
+	if !c.altering && !altering {
 		return nil
 	}
-	err := c.exec(fmt.Sprint("PRAGMA foreign_keys = ", !ignore))
+	c.altering = true
+	err := c.exec(fmt.Sprint("PRAGMA foreign_keys = ", !altering), "PRAGMA writable_schema = OFF")
 	if err == nil {
-		c.ignoresForeignKeys = ignore
+		c.altering = altering
 	}
 	return err
 }
