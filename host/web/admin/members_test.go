@@ -129,6 +129,7 @@ func TestViewingAsAMemberShowsTheirDataAndWritesNothing(t *testing.T) {
 		t.Errorf("viewing starts at %s", path)
 	}
 	o.ada.Get("/shop/types/customer").Want(ok, "Alder").Lacks("Birch", "a@example.com")
+	o.ada.Post("/shop/types/customer/1", form("action", "delete")).Want(http.StatusForbidden)
 	o.ada.Get("/shop/admin/audit?kind=call").Want(ok, "ada view as jane", "viewing the apps as jane")
 	o.ada.Post("/_view-as/end", nil).Want(ok).Lacks("viewing the apps")
 	o.ada.Get("/shop/types/customer").Want(ok, "Alder", "Birch")

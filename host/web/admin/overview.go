@@ -18,7 +18,7 @@ type overviewPage struct {
 	Events                 []audit.Event
 }
 
-const overviewEvents = 6
+const overviewEvents = 7
 
 // overview reads only the catalog, so that it opens while the source is down.
 func (v *visit) overview() (err error) {

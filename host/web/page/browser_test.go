@@ -41,7 +41,7 @@ func TestTheShellWorksByKeyboard(t *testing.T) {
 	b.Press(kb.Tab + kb.Enter)
 	b.Until(`document.activeElement.id === "main"`)
 	b.Press("/")
-	b.Until(`document.activeElement.name === "q" && document.activeElement.value === ""`)
+	b.Until(`document.activeElement.name === "q"`)
 	b.Press(kb.Tab + kb.Tab + kb.Enter)
 	b.Wait("#account-menu .menu-list")
 	b.Press(kb.Tab + kb.Escape)

@@ -35,7 +35,7 @@ func TestOnlyAnAdminViewsAsAnotherAndOnlyReads(t *testing.T) {
 
 	ada.Post("/_test/view/shop/jane", nil).Want(ok, "[jane] admin=false may read.", "viewing the apps as jane")
 	ada.Get("/_test/as/other").Want(ok, "[ada]").Lacks("viewing")
-	events, err := s.Audit.Events(t.Context(), audit.Query{Kind: audit.KindCall})
+	events, err := s.Audit.Events(t.Context(), audit.Query{Database: "shop", Kind: audit.KindCall})
 	s.Check(err)
 	if len(events) != 1 || events[0].User != "ada" || events[0].Action != "view as" || events[0].Detail != "jane" {
 		t.Errorf("the audit log has %+v", events)

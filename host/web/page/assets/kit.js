@@ -115,3 +115,12 @@ function showMoments() {
 showMoments();
 // A script sends this when it has replaced a part of the page.
 document.addEventListener("refreshed", showMoments);
+
+for (const table of document.querySelectorAll(".stacks > table")) {
+  if (!(table instanceof HTMLTableElement)) continue;
+  const headings = [...(table.tHead?.rows[0].cells ?? [])].map((cell) => cell.textContent);
+  for (const cell of table.querySelectorAll("td")) {
+    const label = headings[cell.cellIndex];
+    if (label) cell.dataset.label = label;
+  }
+}
