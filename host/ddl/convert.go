@@ -87,7 +87,7 @@ func (c *converter) meaning(stored value.Value) any {
 		if items, sizes, ok := store.ParseList(stored.Text); ok && len(sizes) < 2 {
 			return plainItems(items)
 		}
-	case from.List && c.dialect == store.Postgres:
+	case from.List && !isText:
 	case from.Kind == model.JSON || from.List:
 		if given, err := decode([]byte(stored.String())); err == nil && json.Valid([]byte(stored.String())) {
 			return given

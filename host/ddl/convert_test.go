@@ -46,6 +46,8 @@ func TestConversions(t *testing.T) {
 		{integer + `, "list": true`, `[1, 2]; [3]; []`, `"list": false`, `[1,3,null]`, 1},
 		{integer + `, "list": true`, `[1, 2, 3]; [4]`, `"type": "reference", "references": "person"`, `[[1,2],[]]`, 2},
 		{`"type": "date", "list": true`, `["2021-01-31"]`, `"type": "json"`, `[["2021-01-31"]]`, 0},
+		{`"type": "datetime", "list": true`, `["2021-01-31T10:30:00"]`, text, `[["2021-01-31T10:30:00"]]`, 0},
+		{`"type": "boolean", "list": true`, `[true, false]`, text, `[["true","false"]]`, 0},
 		{`"type": "reference", "references": "person"`, `5; null`, `"list": true`, `[[5],[]]`, 0},
 		{text + `, "multilingual": true`, `{"en": "Chair", "cs": "Židle"}; {"cs": "Stůl"}`, `"multilingual": false`, `["Chair","Stůl"]`, 1},
 		{text + `, "multilingual": true`, `{"cs": "Židle"}`, `"length": 3`, `[{"cs":"Žid"}]`, 1},
