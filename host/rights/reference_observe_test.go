@@ -102,6 +102,13 @@ func (s *standing) observeAsWriter(r row) (facts []string) {
 		if (c.items != "" || c.name == "motto") && s.most(rights.Update, r, c.name) == settable { // a write keeps a part of these
 			facts = append(facts, c.name, r.get(c.name))
 		}
+		for _, id := range itemsOf(r.get(c.name)) {
+			if target := s.table(c.items); target != nil && !s.standing(s.person, target).reads(target.find(id)) {
+				facts = append(facts, c.name+" lists what is hidden")
+			} else if target != nil {
+				facts = append(facts, c.name, id)
+			}
+		}
 	}
 	for _, l := range s.listsOf(s.t) {
 		from := s.standing(s.person, l.from)
