@@ -261,6 +261,11 @@ func (s *stage) do(p *person, c call) answer {
 		return base64.RawURLEncoding.EncodeToString([]byte(openedCursor.FindStringSubmatch(cursor)[1]))
 	})
 	a := s.raw(p, call{c.tool, args})
+	if found := versionInAnswer.FindStringSubmatch(a.text); found != nil {
+		if r := s.table(typeInCall.FindStringSubmatch(c.args)[1]).find(found[1]); strings.Contains(r["scan"], "random") { // it hashes the id of an uploaded file
+			a.text = strings.Replace(a.text, found[2], "", 1)
+		}
+	}
 	if strings.Contains(a.text, `id":"`) || c.tool == "get_history" || a.code != "" { // which spares most answers the search
 		a.text = s.number(a.text)
 	}

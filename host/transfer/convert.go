@@ -24,11 +24,7 @@ func (c *column) convert(seen sighting) (any, error) {
 	case seen.cell.Kind == sheet.Broken:
 		return nil, c.brokenFault(seen)
 	case c.design != nil && (c.design.Multilingual || c.design.Type == model.FileType):
-		var object map[string]any
-		if json.Unmarshal([]byte(text), &object) != nil || object == nil {
-			return seen.cell.Text, nil
-		}
-		return object, nil
+		return objectOrText(seen.cell.Text), nil
 	case c.design != nil && c.design.Choices != nil && !c.design.List:
 		return c.choice(seen.cell.Text), nil
 	case c.kind.IsNumber():
@@ -48,6 +44,14 @@ func (c *column) convert(seen sighting) (any, error) {
 	default:
 		return seen.cell.Text, nil
 	}
+}
+
+func objectOrText(text string) any {
+	var object map[string]any
+	if json.Unmarshal([]byte(text), &object) != nil || object == nil {
+		return text
+	}
+	return object
 }
 
 // choice returns the value of the choice that a cell names by a label, and otherwise the cell.
