@@ -50,6 +50,9 @@ func TestPanicIsAnInternalError(t *testing.T) {
 
 func TestSealedStateServesOneCallOnAnyNodeForAnHour(t *testing.T) {
 	now, catalog := time.Now(), storetest.SQLite.Catalog(t)
+	if err := migrate(t.Context(), catalog); err != nil {
+		t.Fatal(err)
+	}
 	var nodes [2]*sealer
 	for i := range nodes {
 		var err error

@@ -46,7 +46,7 @@ type Server struct {
 
 // Open returns a server that is not yet listening.
 func Open(ctx context.Context, opts Options) (*Server, error) {
-	if err := opts.Catalog.Migrate(ctx, "server", store.CreateTables((*sealKeyRow)(nil)), createSealKey, createAddress); err != nil {
+	if err := migrate(ctx, opts.Catalog); err != nil {
 		return nil, err
 	}
 	sealer, err := openSealer(ctx, opts.Catalog, opts.Now)
@@ -58,4 +58,8 @@ func Open(ctx context.Context, opts Options) (*Server, error) {
 	s.mcp = s.newMCPServer()
 	s.mirrors, err = lru.New[*registry.Tool, *mcp.Server](maxMirrors)
 	return s, err
+}
+
+func migrate(ctx context.Context, catalog *store.Catalog) error {
+	return catalog.Migrate(ctx, "server", store.CreateTables((*sealKeyRow)(nil)), createSealKey, createAddress)
 }
