@@ -123,6 +123,9 @@ func (d *Database) Use(ctx context.Context, caller *identity.Caller, use func(*S
 func (d *Database) Now(ctx context.Context) (*Snapshot, error) { return d.refresh(ctx) }
 
 func (d *Database) isDue(s *Snapshot, caller *identity.Caller) bool {
+	if d.outcome.Load() != nil { // a write that is tried on the old model would use up a number of its key's sequence
+		return true
+	}
 	if !d.record.Writable && s.versions.catalog < caller.CatalogVersion {
 		return true
 	}

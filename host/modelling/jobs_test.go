@@ -29,7 +29,7 @@ func TestACRMIsBuiltInTwoCalls(t *testing.T) {
 				fmt.Sprintf(`{"op":"create","type":"deal","values":{"name":"Offer %d","company":"$c%[1]d","stage":"offer","amount":100}}`, i),
 				fmt.Sprintf(`{"op":"create","type":"deal","values":{"name":"Sale %d","company":"$c%[1]d","stage":"won","amount":1000}}`, i))
 		}
-		has(t, o.Call("write_entities", `{"changes":[`+strings.Join(changes, ",")+`]}`), `"created":50`)
+		has(t, o.Call("write_entities", `{"changes":[`+strings.Join(changes, ",")+`]}`), `"created":50`, `"$c0":1,`)
 
 		has(t, jane.Call("run_query", `{"name":"open_deals","limit":1}`), `"count":20`, `"customer":"Company 0"`)
 		has(t, jane.Call("aggregate_entities", `{"type":"deal","group_by":["stage"],"measures":["sum(amount) as total"]}`), `{"stage":"lead","total":50}`)
