@@ -24,7 +24,7 @@ func BenchmarkPages(b *testing.B) {
 	customer := strconv.Itoa(int(s.orders[order-1].customer))
 	pages := []struct{ name, path, shows string }{
 		{"table", "orders", "1–25"},
-		{"table_page_100", "orders?skip=2475", "2,476–2,500"},
+		{"table_further_on", "orders?skip=" + strconv.Itoa(len(owned)/10), "Rows on a page"},
 		{"table_newest_first", "orders?sort=-id", "1–25"},
 		{"table_of_a_status", "orders?status.is=open", "1–25"},
 		{"table_of_a_customer", "orders?sort=-ordered_on&customer_id.is=" + customer, "1–"},

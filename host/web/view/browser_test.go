@@ -99,6 +99,16 @@ func TestOverviewsInABrowser(t *testing.T) {
 	b.Check("calendar")
 }
 
+func TestTheDemosFormInABrowser(t *testing.T) {
+	b := openDemo(t, "anna", "/demo/types/sales_order/1160")
+	b.Fill("textarea", "Typed, and not yet saved")
+	b.Click(`[id="view-order_card_lines.quantity.sort"]`)
+	shows(b, ".view-grid tbody tr", "Burr grinder")
+	b.Until(`document.querySelector("textarea").value === "Typed, and not yet saved"`)
+	b.Follow(`button[value$="order_card_ship"]`)
+	b.Until(`[...document.querySelectorAll("select")].some((field) => field.value === "shipped")`)
+}
+
 func drag(b *webtest.Browser, from, to string) {
 	middle := func(css string) (at [2]float64) {
 		b.Eval(fmt.Sprintf(`(({x, y, width, height}) => [x + width / 2, y + height / 2])(document.querySelector(%q).getBoundingClientRect())`, css), &at)

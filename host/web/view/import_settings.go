@@ -88,6 +88,7 @@ var flag = regexp.MustCompile(`(?:\b([Pp]ass) )?--([a-z-]+)(?: ("(?:[^"\\]|\\.)*
 
 // reword turns the flags in a hint into the settings of this page, and marks them.
 func (m *importing) reword(hint string) string {
+	hint = strings.Replace(hint, "give it in values", "give it a column", 1)
 	return flag.ReplaceAllStringFunc(hint, func(found string) string {
 		parts := flag.FindStringSubmatch(found)
 		verb, name, value := map[string]string{"pass": "set ", "Pass": "Set "}[parts[1]], parts[2], parts[3]

@@ -112,6 +112,7 @@ func TestARefusedImportNamesItsCauseAndKeepsNothing(t *testing.T) {
 		{"name,client_id\nA,1\nB,3\n", nil, "Row 3"},
 		{"id,name,client_id\n4,Mine,1\n", nil, "Row 2"},
 		{"name,client_id,x\nA,1,5\n", []string{"map.x", "cost"}, "No property cost"},
+		{"client_id\n1\n", nil, "name is required on sale. Give it a column."},
 		{"a,b\n1,2\n", nil, "No column has the name of a property"},
 		{"name,name\nA,B\n", nil, "Two columns are called “name”"},
 		{ambiguous, nil, "Set “Dates” to “day, month, year” to read it as 2026-02-01"},
