@@ -60,7 +60,7 @@ func TestRightsInScripts(t *testing.T) {
 				s.reach = []string{"invoice"}
 				toldTool := s.fail(admin, "write_entities", args, abi.CodeScript, "a script failed")
 				if s.reach = nil; strings.Contains(string(told)+toldTool.Error(), detail) {
-					t.Errorf("%s tells %s and %s", source, told, toldTool)
+					t.Errorf("%s tells %s and %s", source, told, toldTool.Error())
 				}
 			}
 		},
