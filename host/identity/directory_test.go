@@ -97,6 +97,19 @@ func TestPasswordIsHashedAndEndsWithTheLastMembership(t *testing.T) {
 	}
 }
 
+func TestAnotherPasswordEndsPersonalTokens(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, engine storetest.Engine) {
+		w, ctx := newWorld(t, engine), t.Context()
+		jane, bob := w.join("jane"), w.join("bob")
+		w.check(w.ChangeMember(ctx, identity.Operator, "shop", "jane", identity.MemberChange{Password: new("the first password")}))
+		w.check(w.AddMember(ctx, identity.Operator, identity.Member{Database: "crm", Name: "jane"}, new("the first password")))
+		w.want(jane, admitted)
+		w.check(w.ChangeMember(ctx, identity.Operator, "shop", "jane", identity.MemberChange{Password: new("another password")}))
+		w.want(jane, identity.ReasonBadToken)
+		w.want(bob, admitted)
+	})
+}
+
 func TestTokenIsHashedLastsNinetyDaysAndIsTheOnlyOne(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, engine storetest.Engine) {
 		w, ctx := newWorld(t, engine), t.Context()

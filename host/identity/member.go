@@ -67,7 +67,7 @@ func (d *Directory) AddMember(ctx context.Context, by audit.Actor, m Member, pas
 	if err := row.apply(change); err != nil {
 		return err
 	}
-	hash, err := hashPassword(ctx, password)
+	hash, err := d.hashUnlessKept(ctx, by, row.Account, password)
 	if err != nil {
 		return err
 	}
@@ -93,7 +93,7 @@ func (d *Directory) AddMember(ctx context.Context, by audit.Actor, m Member, pas
 
 // ChangeMember changes a member. Of Administrator it changes only the password.
 func (d *Directory) ChangeMember(ctx context.Context, by audit.Actor, database, user string, change MemberChange) error {
-	hash, err := hashPassword(ctx, change.Password)
+	hash, err := d.hashUnlessKept(ctx, by, accountKey(user), change.Password)
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/uptrace/bun"
 	"golang.org/x/crypto/argon2"
 
+	"cellarer/host/audit"
 	"cellarer/sdk/abi"
 )
 
@@ -76,6 +77,18 @@ func hashPassword(ctx context.Context, password *string) (string, error) {
 	return currentCost.hash(ctx, *password, salt)
 }
 
+// hashUnlessKept gives no hash where the operator repeats an account's password, as
+// a script does that adds one person to several databases. Nothing then ends.
+func (d *Directory) hashUnlessKept(ctx context.Context, by audit.Actor, account string, password *string) (string, error) {
+	stored := accountRow{Key: account}
+	if password != nil && by == Operator && d.catalog.DB.NewSelect().Model(&stored).WherePK().Scan(ctx) == nil {
+		if same, err := matches(ctx, stored.PasswordHash, *password); same || err != nil {
+			return "", err
+		}
+	}
+	return hashPassword(ctx, password)
+}
+
 // matches takes as long where nothing is stored, so that the time does not tell
 // which accounts exist.
 func matches(ctx context.Context, stored, password string) (bool, error) {
@@ -95,9 +108,13 @@ func matches(ctx context.Context, stored, password string) (bool, error) {
 	return err == nil && subtle.ConstantTimeCompare([]byte(hash), []byte(stored)) == 1, err
 }
 
-// setPassword ends all that may have been gained with the account's old
-// password, but for its personal tokens. An empty hash leaves it no password.
+// setPassword ends all that may have been gained with the account's old password.
+// Personal tokens outlast only the first one. An empty hash leaves it no password.
 func setPassword(ctx context.Context, tx bun.Tx, account, hash string) error {
+	hadOne := tx.NewSelect().Model((*accountRow)(nil)).Column("key").Where(`"key" = ? AND password_hash <> ''`, account)
+	if _, err := tx.NewDelete().Model((*tokenRow)(nil)).Where("account IN (?)", hadOne).Exec(ctx); err != nil {
+		return err
+	}
 	if _, err := tx.NewUpdate().Model(&accountRow{Key: account, PasswordHash: hash}).Column("password_hash").WherePK().Exec(ctx); err != nil {
 		return err
 	}
