@@ -77,6 +77,17 @@ linters:
             - {pkg: cellarer/host/gate, desc: data is reached through the registry and a module}
             - {pkg: cellarer/host/entities, desc: data is reached through the registry and a module}
             - {pkg: cellarer/host/database, desc: data is reached through the registry and a module}
+        oauth:
+          files: ["${base-path}/host/oauth/**", "!$test"]
+          list-mode: lax
+          allow: [cellarer/host/audit, cellarer/host/identity, cellarer/host/outbound, cellarer/host/store]
+          deny:
+            - {pkg: cellarer/host, desc: it says who is calling and reaches no data}
+        running-apps:
+          files: ["${base-path}/host/web/{page,screen,app,view,chart}/**", "!$test"]
+          deny:
+            - {pkg: cellarer/host/database, desc: data is reached through the gate}
+            - {pkg: cellarer/host/store, desc: data is reached through the gate}
         registry:
           files: ["${base-path}/host/registry/**", "!$test"]
           deny:
@@ -84,13 +95,14 @@ linters:
             - {pkg: cellarer/host/entities, desc: data is reached through the gate}
             - {pkg: cellarer/host/database, desc: data is reached through the gate}
         gate:
-          files: ["${base-path}/host/{gate,transfer,entities,collections,kv,vault,outbound}/**", "!$test"]
+          files: ["${base-path}/host/{gate,transfer,entities,modelling,ddl,insight,queries,apps,collections,kv,vault,outbound}/**", "!$test"]
           deny:
             - {pkg: cellarer/host/server, desc: it is a layer above}
             - {pkg: cellarer/host/registry, desc: it is a layer above}
             - {pkg: cellarer/host/sandbox, desc: it is a layer above}
+            - {pkg: cellarer/host/web, desc: it is a layer above}
         rights:
-          files: ["${base-path}/host/{database,rights,expr,model}/**", "!$test"]
+          files: ["${base-path}/host/{database,rights,expr,model,textindex}/**", "!$test"]
           list-mode: lax
           allow:
             - cellarer/host/audit
@@ -101,6 +113,7 @@ linters:
             - cellarer/host/rights
             - cellarer/host/store
             - cellarer/host/suggest
+            - cellarer/host/textindex
             - cellarer/host/value
           deny:
             - {pkg: cellarer/host, desc: it is a layer above}
