@@ -57,8 +57,13 @@ func (h *Host) adopt(ctx context.Context, source string) (_ *store.Database, isN
 	if err != nil {
 		return nil, false, err
 	}
-	if i := slices.IndexFunc(known, func(d *store.Database) bool { return sameSource(d.Location, source) }); i >= 0 {
-		return known[i], false, nil
+	for _, record := range known {
+		if !sameSource(store.Redact(record.Location), store.Redact(source)) {
+			continue
+		}
+		if location, err := h.Vault.OpenLocation(record.Location); err != nil || sameSource(location, source) {
+			return record, false, err
+		}
 	}
 	name := freeName(database.NameFor(source), known)
 	if err := h.Databases.Attach(ctx, identity.Operator, name, source, false); err != nil {

@@ -35,7 +35,7 @@ type Options struct {
 	Home string
 	// CatalogURL puts the catalog in PostgreSQL instead of in Home.
 	CatalogURL string
-	// SecretKey encrypts plugins' secrets, instead of the key file in Home.
+	// SecretKey encrypts sources' passwords and plugins' secrets, instead of the key file in Home.
 	SecretKey string
 	// ModuleCache keeps compiled modules, instead of a folder in Home.
 	ModuleCache string
@@ -130,7 +130,10 @@ func (h *Host) openCatalog(ctx context.Context) (err error) {
 }
 
 func (h *Host) openData(ctx context.Context) (err error) {
-	if h.Databases, err = database.Open(ctx, h.Catalog, h.Home, h.Now); err != nil {
+	if h.Vault, err = vault.Open(ctx, h.Catalog, vault.Key{Text: h.SecretKey, Home: h.Home}); err != nil {
+		return err
+	}
+	if h.Databases, err = database.Open(ctx, h.Catalog, h.Vault, h.Home, h.Now); err != nil {
 		return err
 	}
 	h.closeLater(h.Databases)
@@ -155,9 +158,6 @@ func (h *Host) openPluginServices(ctx context.Context) (err error) {
 		return err
 	}
 	if h.Allowances, err = outbound.OpenAllowances(ctx, h.Catalog, h.Now); err != nil {
-		return err
-	}
-	if h.Vault, err = vault.Open(ctx, h.Catalog, vault.Key{Text: h.SecretKey, Home: h.Home}); err != nil {
 		return err
 	}
 	if h.PluginLog, err = pluginlog.Open(ctx, h.Catalog, h.Logger, h.Now); err != nil {

@@ -80,9 +80,18 @@ func (s *Set) Attach(ctx context.Context, by audit.Actor, name, location string,
 		return s.reattach(ctx, by, s.database(earlier), d)
 	}
 	return s.change(ctx, by, name, "attach", store.Redact(location), func(ctx context.Context, tx bun.Tx) error {
-		_, err := tx.NewInsert().Model(record).Exec(ctx)
+		stored, err := s.sealed(ctx, tx, *record)
+		if err == nil {
+			_, err = tx.NewInsert().Model(stored).Exec(ctx)
+		}
 		return err
 	})
+}
+
+// sealed returns a record as it is stored.
+func (s *Set) sealed(ctx context.Context, tx bun.Tx, record store.Database) (_ *store.Database, err error) {
+	record.Location, err = s.sealer.SealLocation(ctx, tx, record.Name, record.Location)
+	return &record, err
 }
 
 // earlier returns the record of the same name and location, if there is one.
@@ -101,7 +110,7 @@ func (s *Set) earlier(ctx context.Context, record *store.Database) (*store.Datab
 
 // reattach moves the policy and the design to where they now belong.
 func (s *Set) reattach(ctx context.Context, by audit.Actor, from, to *Database) error {
-	if from.record.Writable == to.record.Writable && from.record.Location == to.record.Location {
+	if location, err := s.sealer.OpenLocation(from.record.Location); err == nil && location == to.record.Location && from.record.Writable == to.record.Writable {
 		return nil
 	}
 	if from.record.Writable != to.record.Writable {
@@ -121,7 +130,10 @@ func (s *Set) reattach(ctx context.Context, by audit.Actor, from, to *Database) 
 		}
 	}
 	return s.change(ctx, by, to.record.Name, "attach", fmt.Sprintf("again, writable=%t", to.record.Writable), func(ctx context.Context, tx bun.Tx) error {
-		_, err := tx.NewUpdate().Model(to.record).Column("location", "writable").WherePK().Exec(ctx)
+		stored, err := s.sealed(ctx, tx, *to.record)
+		if err == nil {
+			_, err = tx.NewUpdate().Model(stored).Column("location", "writable").WherePK().Exec(ctx)
+		}
 		return err
 	})
 }

@@ -256,7 +256,11 @@ func (d *Database) connect(ctx context.Context) error {
 	if d.source != nil {
 		return nil
 	}
-	source, err := store.Open(ctx, d.record.Location, d.record.Writable)
+	location, err := d.set.sealer.OpenLocation(d.record.Location)
+	if err != nil {
+		return err
+	}
+	source, err := store.Open(ctx, location, d.record.Writable)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"cellarer/host/model"
 	"cellarer/host/store"
 	"cellarer/host/store/storetest"
+	"cellarer/host/vault"
 )
 
 func TestASourceFromBeforeDesignsKeepsItsPolicyAndTakesOne(t *testing.T) {
@@ -26,7 +27,10 @@ func TestASourceFromBeforeDesignsKeepsItsPolicyAndTakesOne(t *testing.T) {
 		check(source.Close())
 		storetest.Exec(t, location, `UPDATE _cellarer_policy SET version = 7, policy = '{"without_history":["log"]}'`)
 
-		set, err := Open(ctx, engine.Catalog(t), t.TempDir(), time.Now)
+		catalog := engine.Catalog(t)
+		secrets, err := vault.Open(ctx, catalog, vault.Key{Home: t.TempDir()})
+		check(err)
+		set, err := Open(ctx, catalog, secrets, t.TempDir(), time.Now)
 		check(err)
 		defer func() { check(set.Close()) }()
 		d := set.database(&store.Database{Name: "old", Location: location, Writable: true})

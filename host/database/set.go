@@ -6,14 +6,23 @@ import (
 	"sync"
 	"time"
 
+	"github.com/uptrace/bun"
+
 	"cellarer/host/identity"
 	"cellarer/host/store"
 	"cellarer/sdk/abi"
 )
 
+// Sealer keeps the passwords of sources from whoever reads the catalog.
+type Sealer interface {
+	SealLocation(ctx context.Context, tx bun.Tx, database, location string) (string, error)
+	OpenLocation(stored string) (string, error)
+}
+
 // Set is the databases of a catalog. It opens each on its first use.
 type Set struct {
 	catalog *store.Catalog
+	sealer  Sealer
 	home    string
 	now     func() time.Time
 	records store.Cached[map[string]*store.Database]
@@ -23,11 +32,11 @@ type Set struct {
 }
 
 // Open returns the databases of a catalog. Those that Cellarer makes in SQLite lie under home.
-func Open(ctx context.Context, catalog *store.Catalog, home string, now func() time.Time) (*Set, error) {
+func Open(ctx context.Context, catalog *store.Catalog, sealer Sealer, home string, now func() time.Time) (*Set, error) {
 	if err := catalog.Migrate(ctx, "policy", policySteps...); err != nil {
 		return nil, err
 	}
-	return &Set{catalog: catalog, home: home, now: now, open: map[string]*Database{}}, nil
+	return &Set{catalog: catalog, sealer: sealer, home: home, now: now, open: map[string]*Database{}}, nil
 }
 
 // Of returns the database that a caller works in, and its record.

@@ -15,8 +15,8 @@ type Database struct {
 	bun.BaseModel `bun:"table:databases" json:"-"`
 
 	Name string `bun:",pk" json:"name"`
-	// Location is a SQLite file's absolute path or a PostgreSQL URL. It may
-	// hold a password: show it only through [Redact].
+	// Location is a SQLite file's absolute path or a PostgreSQL URL. One with
+	// a password is sealed by the vault: show it only through [Redact].
 	Location string `bun:",notnull" json:"-"`
 	// Writable says that Cellarer may write to the source, and keeps the
 	// database's state there.

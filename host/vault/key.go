@@ -37,7 +37,7 @@ func (k Key) cipher() (cipher.AEAD, error) {
 	if k.Text == "" {
 		var err error
 		if text, err = os.ReadFile(k.path()); errors.Is(err, os.ErrNotExist) {
-			return nil, wrongKey()
+			return nil, errWrongKey
 		} else if err != nil {
 			return nil, fmt.Errorf("reading the key of the secrets: %w", err)
 		}
@@ -73,7 +73,18 @@ func (k Key) create() error {
 	return errors.Join(err, file.Sync(), file.Close())
 }
 
-func wrongKey() error {
-	return abi.Errorf(abi.CodeUnavailable, "the stored secrets cannot be read with this node's key").
-		WithHint("give every node the same %s in its home folder, or the same %s; if the key is lost, remove the secrets and set them again", KeyFile, KeyVariable)
+// ensure is cipher, after making the key if there is none.
+func (k Key) ensure() (cipher.AEAD, error) {
+	if err := k.create(); err != nil {
+		return nil, err
+	}
+	return k.cipher()
 }
+
+func (k Key) exists() bool {
+	_, err := os.Stat(k.path())
+	return k.Text != "" || err == nil
+}
+
+var errWrongKey = abi.Errorf(abi.CodeUnavailable, "the stored secrets cannot be read with this node's key").
+	WithHint("give every node the same %s in its home folder, or the same %s; if the key is lost, attach the sources again, then remove plugins' secrets and set them again", KeyFile, KeyVariable)

@@ -36,13 +36,7 @@ func (e *Entry) binding() []byte {
 	return fmt.Appendf(nil, "%q %q %q %q", e.Plugin, e.Database, e.Name, []string(e.Hosts))
 }
 
-func (e *Entry) open(aead cipher.AEAD) (outbound.Secret, error) {
-	value, err := aead.Open(nil, nil, e.Sealed, e.binding())
-	if err != nil {
-		return outbound.Secret{}, wrongKey()
-	}
-	return outbound.Secret{Name: e.Name, Value: string(value), Hosts: e.Hosts}, nil
-}
+func (e *Entry) ciphertext() ciphertext { return ciphertext{e.Sealed, e.binding()} }
 
 // Vault is the secrets in a catalog. It is safe for concurrent use.
 type Vault struct {
@@ -51,12 +45,21 @@ type Vault struct {
 	cached  store.Cached[[]Entry]
 }
 
-// Open prepares the vault's table. It does not need the key yet.
+// Open prepares the vault's tables. It needs the key only if it finds passwords in clear.
 func Open(ctx context.Context, catalog *store.Catalog, key Key) (*Vault, error) {
-	return &Vault{catalog: catalog, key: key}, catalog.Migrate(ctx, "vault", func(ctx context.Context, tx bun.Tx) error {
-		_, err := tx.NewCreateTable().Model((*Entry)(nil)).ForeignKey("(database) REFERENCES databases (name) ON DELETE CASCADE").Exec(ctx)
-		return err
-	})
+	if err := catalog.Migrate(ctx, "vault", createEntries, store.CreateTables((*sealedValue)(nil))); err != nil {
+		return nil, err
+	}
+	v := &Vault{catalog: catalog, key: key}
+	if err := v.sealEarlierLocations(ctx); err != nil {
+		return nil, fmt.Errorf("encrypting the passwords of sources: %w", err)
+	}
+	return v, nil
+}
+
+func createEntries(ctx context.Context, tx bun.Tx) error {
+	_, err := tx.NewCreateTable().Model((*Entry)(nil)).ForeignKey("(database) REFERENCES databases (name) ON DELETE CASCADE").Exec(ctx)
+	return err
 }
 
 // List returns every entry, in order.
@@ -91,11 +94,11 @@ func (v *Vault) Secrets(ctx context.Context, version int64, plugin, database str
 				return nil, err
 			}
 		}
-		secret, err := entry.open(aead)
+		value, err := entry.ciphertext().open(aead)
 		if err != nil {
 			return nil, err
 		}
-		secrets = append(secrets, secret)
+		secrets = append(secrets, outbound.Secret{Name: entry.Name, Value: string(value), Hosts: entry.Hosts})
 	}
 	return secrets, nil
 }
@@ -106,22 +109,9 @@ func (v *Vault) Put(ctx context.Context, tx bun.Tx, plugin, database string, sec
 	if _, err := v.Delete(ctx, tx, plugin, database, secret.Name); err != nil {
 		return err
 	}
-	var others []Entry
-	err := tx.NewSelect().Model(&others).Limit(1).Scan(ctx)
-	if err == nil && len(others) == 0 {
-		err = v.key.create()
-	}
+	aead, err := v.sealer(ctx, tx)
 	if err != nil {
 		return err
-	}
-	aead, err := v.key.cipher()
-	if err != nil {
-		return err
-	}
-	for _, other := range others {
-		if _, err := other.open(aead); err != nil {
-			return err
-		}
 	}
 	entry := &Entry{Plugin: plugin, Database: database, Name: secret.Name, Hosts: secret.Hosts}
 	entry.Sealed = aead.Seal(nil, nil, []byte(secret.Value), entry.binding())
