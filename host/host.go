@@ -25,6 +25,7 @@ import (
 	"cellarer/host/server"
 	"cellarer/host/signing"
 	"cellarer/host/store"
+	"cellarer/host/telemetry"
 	"cellarer/host/usage"
 	"cellarer/host/vault"
 	"cellarer/plugins"
@@ -47,8 +48,11 @@ type Options struct {
 	Network outbound.Network
 	// SignIn names the OpenID Connect provider and the issuers of JWTs.
 	SignIn oauth.Settings
-	Logger *slog.Logger
-	Now    func() time.Time
+	// Metrics counts calls and responses, if it is set.
+	Metrics *telemetry.Metrics
+	Traces  telemetry.TraceOptions
+	Logger  *slog.Logger
+	Now     func() time.Time
 }
 
 // Host is a whole Cellarer. Several may share one catalog, in one process or many.
@@ -75,6 +79,7 @@ type Host struct {
 	scriptParts
 	appParts
 
+	tracer *telemetry.Tracer
 	// operations gathers what the parts offer through the gate.
 	operations []gate.Operation
 	closers    []func() error
@@ -88,7 +93,7 @@ func Open(ctx context.Context, opts Options) (*Host, error) {
 	}
 	h := &Host{Options: opts}
 	for _, open := range []func(context.Context) error{
-		h.openCatalog, h.openOAuth, h.openData, h.openScripts, h.openModelling, h.openInsight, h.openApps,
+		h.openTelemetry, h.openCatalog, h.openOAuth, h.openData, h.openScripts, h.openModelling, h.openInsight, h.openApps,
 		h.openCollections, h.openPluginServices, h.openRegistry, h.openServer,
 	} {
 		if err := open(ctx); err != nil {
@@ -187,12 +192,16 @@ func (h *Host) openRegistry(ctx context.Context) (err error) {
 func (h *Host) openServer(ctx context.Context) (err error) {
 	h.Server, err = server.Open(ctx, server.Options{
 		Catalog: h.Catalog, Admission: h.Admission, OAuth: h.OAuth, Registry: h.Registry, Audit: h.Audit,
-		Logger: h.Logger, Now: h.Now, Version: Version(), CallTimeout: h.CallTimeout,
+		Logger: h.Logger, Metrics: h.Metrics, Tracer: h.tracer, Now: h.Now, Version: Version(), CallTimeout: h.CallTimeout,
 	})
 	return err
 }
 
-func (h *Host) offer(operations []gate.Operation) { h.operations = append(h.operations, operations...) }
+func (h *Host) offer(operations []gate.Operation) {
+	for _, operation := range operations {
+		h.operations = append(h.operations, h.traced(operation))
+	}
+}
 
 func (h *Host) closeLater(part io.Closer) { h.closers = append(h.closers, part.Close) }
 

@@ -19,6 +19,12 @@ import (
 // itself is the caller's own text, and could hold anything.
 const unknownAction = "(unknown)"
 
+// The outcomes of a call that are no error's code.
+const (
+	outcomeOK        = "ok"
+	outcomeCancelled = "cancelled"
+)
+
 // emptyResult is the result of a tool that returns nothing.
 const emptyResult = "{}"
 
@@ -72,17 +78,25 @@ func (s *Server) admit(ctx context.Context, req identity.Request) (*identity.Cal
 }
 
 func (s *Server) callTool(ctx context.Context, caller *identity.Caller, view *registry.View, tool string, args []byte, exchange registry.Exchange) (sandbox.Result, error) {
-	action := tool
-	if _, ok := view.Tool(tool); !ok && view.Missing(tool) == 0 {
-		action = unknownAction
+	action, label := tool, pluginLabel
+	switch found, ok := view.Tool(tool); {
+	case ok && found.Builtin:
+		label = tool
+	case !ok && view.Missing(tool) == 0:
+		action, label = unknownAction, unknownAction
+	case !ok:
+		label = unknownAction
 	}
-	return s.run(ctx, caller, action, func(ctx context.Context) (sandbox.Result, error) {
+	ctx, seen := s.observe(ctx, caller, action, label)
+	result, err := s.run(ctx, caller, action, func(ctx context.Context) (sandbox.Result, error) {
 		result, err := s.opts.Registry.Call(ctx, caller, tool, args, exchange)
 		if result.JSON == nil && len(result.Content) == 0 {
 			result.JSON = []byte(emptyResult)
 		}
 		return result, err
 	})
+	seen.end(ctx, err)
+	return result, err
 }
 
 // run is what every use of a plugin goes through: it sets the deadline, survives
@@ -103,9 +117,9 @@ func (s *Server) run(ctx context.Context, caller *identity.Caller, action string
 func outcome(ctx context.Context, err error) string {
 	switch {
 	case err == nil:
-		return "ok"
+		return outcomeOK
 	case errors.Is(ctx.Err(), context.Canceled):
-		return "cancelled"
+		return outcomeCancelled
 	case errors.As(err, new(*registry.ScopeError)):
 		return string(identity.ReasonScope)
 	}

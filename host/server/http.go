@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"log/slog"
 	"net"
 	"net/http"
 	"time"
@@ -12,6 +13,7 @@ import (
 
 	"cellarer/host/identity"
 	"cellarer/host/oauth"
+	"cellarer/host/telemetry"
 	"cellarer/sdk/abi"
 )
 
@@ -37,6 +39,8 @@ type HTTPOptions struct {
 	Origins []string
 	// Proxies are the peers whose X-Forwarded-For header is believed.
 	Proxies identity.Networks
+	// MetricsToken, if set, opens /metrics, where the server has metrics.
+	MetricsToken string
 	// Pages, if set, gets a browser's GET of /DATABASE, and every request that is
 	// for no other endpoint. See [VisitOf].
 	Pages http.Handler
@@ -52,6 +56,8 @@ type HTTP struct {
 	proxies identity.Networks
 	router  *mux.Router
 	mcp     *mcpEndpoint
+	// metricsToken is empty if the metrics are served only by ServeMetrics.
+	metricsToken string
 	// stopping ends when Serve is told to stop.
 	stopping context.Context
 	stop     context.CancelFunc
@@ -63,7 +69,7 @@ func (s *Server) HTTP(opts HTTPOptions) (*HTTP, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &HTTP{server: s, sites: sites, public: VisitAt(opts.PublicURL), proxies: opts.Proxies, pages: opts.Pages, mcp: newMCPEndpoint(s)}
+	h := &HTTP{server: s, sites: sites, public: VisitAt(opts.PublicURL), proxies: opts.Proxies, pages: opts.Pages, mcp: newMCPEndpoint(s), metricsToken: opts.MetricsToken}
 	h.stopping, h.stop = context.WithCancel(context.Background())
 	h.router = h.routes()
 	return h, nil
@@ -74,6 +80,9 @@ func (h *HTTP) routes() *mux.Router {
 	r := mux.NewRouter().SkipClean(true)
 	r.Handle("/healthz", h.handle(h.serveHealth))
 	r.Handle("/readyz", h.handle(h.serveReadiness))
+	if h.metricsToken != "" && h.server.opts.Metrics != nil {
+		r.Handle("/metrics", h.handle(h.serveMetrics))
+	}
 	h.routeOAuth(r)
 	r.Handle("/api.aspx", h.guard(h.serveMCP))
 	r.Handle("/{database}/api.aspx", h.guard(h.serveMCP))
@@ -108,9 +117,14 @@ func (h *HTTP) handle(serve endpoint) http.Handler {
 // Serve answers requests until ctx ends. It then lets the calls in flight
 // finish, which their deadline bounds.
 func (h *HTTP) Serve(ctx context.Context, listener net.Listener) error {
+	return h.serve(ctx, listener, telemetry.Observe(h.router, h.server.opts.Metrics, h.server.opts.Tracer))
+}
+
+func (h *HTTP) serve(ctx context.Context, listener net.Listener, handler http.Handler) error {
 	opts := h.server.opts
 	server := &http.Server{
-		Handler:           h.router,
+		Handler:           handler,
+		ErrorLog:          slog.NewLogLogger(opts.Logger.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       transferTimeout,
 		WriteTimeout:      opts.CallTimeout + 2*transferTimeout,

@@ -14,6 +14,7 @@ import (
 	"cellarer/host/oauth"
 	"cellarer/host/registry"
 	"cellarer/host/store"
+	"cellarer/host/telemetry"
 )
 
 // DefaultCallTimeout is how long a call may take unless the operator says otherwise.
@@ -27,6 +28,8 @@ type Options struct {
 	Registry  *registry.Registry
 	Audit     *audit.Log
 	Logger    *slog.Logger
+	Metrics   *telemetry.Metrics
+	Tracer    *telemetry.Tracer
 	Now       func() time.Time
 	// Version is what the server tells clients about itself.
 	Version string
