@@ -1,0 +1,113 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+	"golang.org/x/sync/errgroup"
+
+	"cellarer/host"
+	"cellarer/host/identity"
+	"cellarer/host/registry"
+	"cellarer/host/store"
+	"cellarer/host/vault"
+)
+
+// sourcesAtOnce keeps a few sources that hang from holding up the rest.
+const sourcesAtOnce = 8
+
+func (r *Report) examineDatabases(ctx context.Context, h *host.Host, databases []*store.Database) {
+	reports := make([]Report, len(databases))
+	var group errgroup.Group
+	group.SetLimit(sourcesAtOnce)
+	for i, record := range databases {
+		group.Go(func() error { reports[i].examineDatabase(ctx, h, record); return nil })
+	}
+	_ = group.Wait() // failures are findings
+	*r = append(*r, slices.Concat(reports...)...)
+}
+
+func (r *Report) examineDatabase(ctx context.Context, h *host.Host, record *store.Database) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	subject, source := "database "+record.Name, store.Redact(record.Location)
+	if vault.InClear(record.Location) {
+		r.add(Warning, subject, "its password is stored in clear", "give every node the same "+vault.KeyVariable+"; the next start encrypts it")
+	}
+	editor, err := h.Databases.Editor(ctx, h.Identity, identity.Operator, record.Name)
+	if err != nil {
+		r.AddError(Fault, subject, fmt.Errorf("%s: %w", source, err), "bring the source back, or run `cellarer db detach "+record.Name+"`")
+		return
+	}
+	r.ok(subject, "%s, in %s", english.Plural(len(editor.Model.Types), "entity type", ""), source)
+	grants, err := editor.List(ctx, "")
+	if err != nil {
+		r.AddError(Fault, subject, err, "run `cellarer rights list "+record.Name+"`")
+	}
+	for _, grant := range grants {
+		if grant.Problem != "" {
+			r.add(Warning, subject, fmt.Sprintf("the grant on %s to %s gives nothing: %s", grant.Type, grant.To, grant.Problem),
+				"take it back with `cellarer revoke`, and grant it anew in today's names")
+		}
+	}
+	for _, misfit := range editor.Model.Misfits {
+		r.add(Warning, subject, fmt.Sprintf("the design of %s is set aside: %s", misfit.ID, misfit.Problem),
+			"put the table or column back, or change or delete that part with write_model")
+	}
+}
+
+// examinePlugins looks at each database's plugins, as settings differ between them.
+func (r *Report) examinePlugins(ctx context.Context, h *host.Host, databases []*store.Database) {
+	installed, err := h.Registry.List(ctx, "")
+	if err != nil {
+		r.AddError(Fault, "plugins", err, "see `cellarer plugin list`")
+		return
+	}
+	before := len(*r)
+	for _, plugin := range installed {
+		if plugin.Status == registry.StatusUntrusted {
+			r.add(Fault, "plugin "+plugin.Plugin, "it is not served, as it lacks a trusted signature", "install a signed release, or trust its signer with `cellarer plugin trust`")
+		}
+	}
+	for _, record := range databases {
+		plugins, err := h.Registry.List(ctx, record.Name)
+		if err != nil {
+			r.AddError(Fault, "plugins", err, "see `cellarer plugin list --db "+record.Name+"`")
+		}
+		for _, plugin := range plugins {
+			if plugin.Status == registry.StatusEnabled && len(plugin.Unset) > 0 {
+				r.add(Warning, "plugin "+plugin.Plugin, fmt.Sprintf("in %s it needs a value for %s", record.Name, strings.Join(plugin.Unset, ", ")),
+					fmt.Sprintf("cellarer plugin set %s %s=VALUE --db %s", plugin.Plugin, plugin.Unset[0], record.Name))
+			}
+		}
+	}
+	if len(*r) == before {
+		r.ok("plugins", "the built-in tools load, and %d more installed", len(installed)-1)
+	}
+}
+
+func (r *Report) examineCollections(ctx context.Context, h *host.Host) {
+	shelf, err := h.Collections.All(ctx)
+	if err != nil {
+		r.AddError(Fault, "docs", err, "see `cellarer docs list`")
+		return
+	}
+	statuses, err := shelf.Sync(ctx, func(string, int, int) {})
+	if err != nil {
+		r.AddError(Fault, "docs", err, "see `cellarer docs list`")
+	}
+	for _, s := range statuses {
+		switch subject := "docs " + s.Name; {
+		case s.Problem != "":
+			r.add(Fault, subject, s.Problem, "let this user read the folder, or run `cellarer docs remove "+s.Name+"`")
+		case s.Pages == 0:
+			r.add(Warning, subject, s.Folder+" holds no page", "check that it is the right folder, and that it is mounted")
+		default:
+			r.ok(subject, "%s, in %s", english.Plural(s.Pages, "page", ""), cmp.Or(s.Folder, "the program"))
+		}
+	}
+}
