@@ -35,6 +35,7 @@ func TestMain(m *testing.M) {
 //	mcp DB TOKEN TOOL JSON call a tool over HTTP; stdout is the status and the body
 //	browse URL [FORM]      open a page, or post a form to it, keeping cookies; stdout is the status, the path and the body
 //	capture VAR REGEXP     set VAR to the first match in stdout
+//	private PATH...        all that is at or under each path must be closed to other users
 func TestScripts(t *testing.T) {
 	t.Parallel()
 	cache := sandboxtest.CacheDir(t)
@@ -59,7 +60,7 @@ func TestScripts(t *testing.T) {
 				_, err := db.ExecContext(context.Background(), ts.ReadFile(args[1]))
 				ts.Check(err)
 			},
-			"start": startServer, "interrupt": stopServer, "mcp": callOverHTTP, "browse": browse, "capture": capture,
+			"start": startServer, "interrupt": stopServer, "mcp": callOverHTTP, "browse": browse, "capture": capture, "private": wantPrivate,
 		},
 	})
 }

@@ -49,7 +49,7 @@ standard output. The JSON is a call of write_model. It holds no entities or memb
 				}
 				if len(args) == 1 || args[1] == "-" {
 					_, err = cmd.OutOrStdout().Write(text)
-				} else if err = os.WriteFile(args[1], text, 0o644); err == nil {
+				} else if err = os.WriteFile(args[1], text, 0o600); err == nil {
 					advise(cmd, "Wrote %d items to %s.", len(items), args[1])
 				}
 				return err

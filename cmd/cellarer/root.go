@@ -26,7 +26,7 @@ Commands work with or without a running server, which sees their effect on its n
 	addGroup(root, "Data:", newDBCommand(a), newImportCommand(a), newExportCommand(a), newModelCommand(a), newHistoryCommand(a), newDocsCommand(a))
 	addGroup(root, "Access:", newUserCommand(a), newTokenCommand(a), newGrantCommand(a), newRevokeCommand(a), newRightsCommand(a), newAuditCommand(a))
 	addGroup(root, "Plugins:", newPluginCommand(a))
-	addGroup(root, "Operating:", newVersionCommand())
+	addGroup(root, "Operating:", newDoctorCommand(a), newVersionCommand())
 	root.SetFlagErrorFunc(withUsage)
 	explainMisuse(root)
 	return root

@@ -17,10 +17,13 @@ func newServeCommand(a *app) *cobra.Command {
 A SOURCE is a SQLite file or a postgres:// URL. One that is new is attached read-only under its own
 name, and a token for it is printed once, in lines that are ready to paste into an AI tool.
 
-Until Administrator has a password, each start prints a one-time link for choosing it.`,
+Until Administrator has a password, each start prints a one-time link for choosing it.
+
+Each flag can also be set in the environment, --public-url as CELLARER_PUBLIC_URL, or in the settings file.`,
 		Example: `  cellarer serve chinook.sqlite
   cellarer serve sales.sqlite postgres://reader@localhost/stock
   cellarer serve --listen :8420 --public-url https://mcp.example.com --trusted-proxy 10.0.0.0/8
+  cellarer serve --listen :443 --public-url https://mcp.example.com --acme
   cellarer serve --public-url https://mcp.example.com --oidc-issuer https://id.example.com --oidc-client-id cellarer`,
 	}
 	addSignInFlags(cmd, &a.options.SignIn)

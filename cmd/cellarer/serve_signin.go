@@ -1,21 +1,15 @@
 package main
 
 import (
-	"os"
-
 	"github.com/spf13/cobra"
 
 	"cellarer/host/oauth"
 )
 
-// clientSecretVariable holds what a flag would show to every user of the machine.
-const clientSecretVariable = "CELLARER_OIDC_CLIENT_SECRET"
-
 func addSignInFlags(cmd *cobra.Command, settings *oauth.Settings) {
 	flags, provider, jwt := cmd.Flags(), &settings.Provider, &settings.JWT
-	provider.ClientSecret = os.Getenv(clientSecretVariable)
 	flags.StringVar(&provider.Issuer, "oidc-issuer", "", "the `URL` of the OpenID Connect provider that people may sign in with")
-	flags.StringVar(&provider.ClientID, "oidc-client-id", "", "the server's client `ID` at that provider; its secret is read from $"+clientSecretVariable)
+	flags.StringVar(&provider.ClientID, "oidc-client-id", "", "the server's client `ID` at that provider; its secret is read from $"+variableOf("oidc-client-secret"))
 	flags.StringVar(&provider.Name, "oidc-name", "", "the provider's `name` on the sign-in button (default its host)")
 	flags.StringSliceVar(&provider.Scopes, "oidc-scope", nil, "a `scope` to ask the provider for (default email, profile, and groups if it has that)")
 	flags.StringVar(&provider.Claims.User, "oidc-user-claim", "", "the `claim` that holds an account's name (default email, else sub)")

@@ -4,6 +4,7 @@ import (
 	"context"
 	_ "embed"
 	"io"
+	"path/filepath"
 	"strings"
 	"text/tabwriter"
 	"text/template"
@@ -37,6 +38,9 @@ func newWelcome(cmd *cobra.Command, h *host.Host, url string) *welcome {
 	w := &welcome{Visit: server.VisitAt(url), Command: "cellarer", out: cmd.OutOrStdout(), host: h}
 	if h.Home != defaultHome() {
 		w.Command += " --home " + clients.ShellWord(h.Home)
+	}
+	if file := cmd.Flag("settings").Value.String(); file != "" && file != filepath.Join(h.Home, settingsFile) {
+		w.Command += " --settings " + clients.ShellWord(file)
 	}
 	if h.CatalogURL != "" {
 		w.Command += ` --catalog "$CELLARER_CATALOG"` // the URL may hold a password
