@@ -174,14 +174,16 @@ const scriptedMember = "_cellarer_scripted"
 
 func (e *edit) encodeAutomatic(after *found) value.Value {
 	encoded := e.unasked(after).encode()
-	if e.action != rights.Update || len(e.scripted) == 0 {
+	// One that the writer has named stays theirs to answer for, whatever a script has made of its value.
+	scripted := slices.DeleteFunc(slices.Clone(e.scripted), func(p *model.Property) bool { return !slices.Contains(e.automatic, p) })
+	if e.action != rights.Update || len(scripted) == 0 {
 		return encoded
 	}
 	rest := "}"
 	if !encoded.IsNull() {
 		rest = "," + encoded.Text[1:]
 	}
-	return value.Text(string(appendValue([]byte(`{"`+scriptedMember+`":`), model.Names(e.scripted))) + rest)
+	return value.Text(string(appendValue([]byte(`{"`+scriptedMember+`":`), model.Names(scripted))) + rest)
 }
 
 // decodeScripted returns the properties that [edit.encodeAutomatic] has listed.

@@ -61,15 +61,16 @@ func (u *undoing) checkLineage(st *step) {
 }
 
 // checkUnseen queues a refusal if a later change has set a value of a step that
-// the caller may not see. Comparing the values alone would test a guess.
+// the caller may not see: comparing the values alone would test a guess. It does
+// the same for a property that is newer than the step, which has no value to compare.
 func (u *undoing) checkUnseen(st *step) {
-	var unseen []*model.Property
+	unseen := st.gained()
 	for _, f := range settable(st.after) {
 		if access := u.view.Property(f.property); !access.Shown || access.ShownIf != nil {
 			unseen = append(unseen, f.property)
 		}
 	}
-	if unseen == nil {
+	if len(unseen) == 0 {
 		return
 	}
 	origins := make([]origin, len(unseen))

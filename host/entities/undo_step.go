@@ -48,7 +48,7 @@ func (u *undoing) reverse(ctx context.Context, cells []value.Value) error {
 	switch st.op {
 	case abi.OpDelete:
 		put(&u.restored, name, true)
-		return u.restore(ctx, e)
+		return u.reverseDelete(ctx, e)
 	case abi.OpCreate:
 		e.action, e.values = rights.Delete, nil
 		return u.reverseCreate(ctx, st, name, e)
@@ -84,7 +84,7 @@ func (u *undoing) unchanged(st *step, name rowName, e *edit) error {
 		}
 		automatic := u.automatic[name]
 		excused := automatic.without(automatic.differing(e.before.image)).properties()
-		if changed := settable(st.after).without(excused).differing(e.before.image); changed != nil {
+		if changed := st.left().without(excused).differing(e.before.image); changed != nil {
 			return u.changedSince(st, changed...)
 		}
 		return nil
@@ -94,6 +94,37 @@ func (u *undoing) unchanged(st *step, name rowName, e *edit) error {
 		u.queue = append(u.queue, statement)
 	}
 	return err
+}
+
+// gained returns the properties that the type has been given since the step created its entity.
+func (st *step) gained() []*model.Property {
+	if st.op != abi.OpCreate {
+		return nil
+	}
+	return settable(image(nil).only(st.t.Properties)).without(st.after.properties()).properties()
+}
+
+// left returns the values that the step's entity has if nothing has changed it since, as far as they are known.
+func (st *step) left() image {
+	values := settable(st.after)
+	for _, p := range st.gained() {
+		if !p.HasDefault && p.Design.Type != model.CounterType {
+			values = append(values, field{property: p})
+		}
+	}
+	return values
+}
+
+// reverseDelete numbers the entity for a counter that was added in its absence, as nobody could do that later.
+func (u *undoing) reverseDelete(ctx context.Context, e *edit) (err error) {
+	for _, p := range e.t.Properties {
+		if _, had := e.values.get(p); !had && p.Design.Type == model.CounterType {
+			if e.values, err = u.number(ctx, e.values, p); err != nil {
+				return err
+			}
+		}
+	}
+	return u.restore(ctx, e)
 }
 
 func (u *undoing) reverseUpdate(ctx context.Context, st *step, name rowName, e *edit) error {
