@@ -180,7 +180,8 @@ func (d *Database) update(ctx context.Context, s *Snapshot) (err error) {
 		return err
 	}
 	replaced := s.versions.epoch != old.versions.epoch && d.record.Writable
-	policyChanged := old.Policy == nil || s.versions.policy != old.versions.policy || replaced
+	// A change of the model deletes the shares of what it deletes.
+	policyChanged := old.Policy == nil || s.versions.policy != old.versions.policy || s.versions.design != old.versions.design || replaced
 	if policyChanged {
 		if s.Policy, s.shares, err = d.readPolicy(ctx); err != nil {
 			return err

@@ -1,14 +1,17 @@
 package modelling
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"cellarer/host/ddl"
+	"cellarer/host/expr"
 	"cellarer/host/identity"
 	"cellarer/host/model"
 	"cellarer/host/rights"
+	"cellarer/host/value"
 	"cellarer/sdk/abi"
 )
 
@@ -172,4 +175,21 @@ func (w *work) forget(op op) {
 	p.Grants = slices.DeleteFunc(p.Grants, func(g rights.Grant) bool { return keys[typeKey(g.Type)] })
 	p.Revealed, p.Parents = slices.DeleteFunc(p.Revealed, among), slices.DeleteFunc(p.Parents, func(name rights.PropertyName) bool { return keys[typeKey(name.Type)] })
 	p.WithoutHistory = slices.DeleteFunc(p.WithoutHistory, func(name string) bool { return keys[typeKey(name)] })
+}
+
+// unshare ends the shares of a deleted user group, which a namesake would inherit. As for a
+// member who is removed, those that close an entity stay.
+func (w *work) unshare(ctx context.Context, group *item) error {
+	if w.tx == nil {
+		return nil
+	}
+	q, ended := expr.NewQuery(w.before, expr.Context{}), abi.Effect{Element: qualified(group.key()), What: "are no longer shared with it"}
+	who := q.Text(strings.ToLower(identity.GroupPrefix + group.id))
+	statement := q.Statement(fmt.Sprintf("DELETE FROM %s WHERE who = %s AND level <> %d RETURNING 1", rights.SharesTable, who, rights.NoAccess))
+	statement.Row = func([]value.Value) error { ended.Entities++; return nil }
+	err := w.tx.Query(ctx, statement)
+	if ended.Entities > 0 {
+		w.effects = append(w.effects, ended)
+	}
+	return err
 }

@@ -62,6 +62,9 @@ func (w *work) run(ctx context.Context, r *database.Remodelling) error {
 		}
 	}
 	w.forget(opDelete)
+	if err := each(only(w.items, opDelete, model.UserGroupKind), func(it *item) error { return w.unshare(ctx, it) }); err != nil {
+		return err
+	}
 	after, err := r.Outcome(ctx)
 	if err != nil {
 		return err
