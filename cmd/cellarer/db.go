@@ -14,10 +14,11 @@ import (
 func newDBCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "db",
-		Short:   "Attach, create and configure databases",
+		Short:   "Attach, create, configure and back up databases",
 		Example: `  cellarer db attach chinook chinook.sqlite`,
 	}
-	cmd.AddCommand(newDBAttachCommand(a), newDBCreateCommand(a), newDBSetCommand(a), newDBListCommand(a), newDBDetachCommand(a))
+	cmd.AddCommand(newDBAttachCommand(a), newDBCreateCommand(a), newDBSetCommand(a), newDBListCommand(a), newDBDetachCommand(a),
+		newDBBackupCommand(a), newDBRestoreCommand(a))
 	return cmd
 }
 

@@ -23,7 +23,8 @@ Commands work with or without a running server, which sees their effect on its n
 	}
 	a.addFlags(root)
 	addGroup(root, "Serving:", newDemoCommand(a), newServeCommand(a), newStdioCommand(a), newCallCommand(a))
-	addGroup(root, "Data:", newDBCommand(a), newImportCommand(a), newExportCommand(a), newModelCommand(a), newHistoryCommand(a), newDocsCommand(a))
+	addGroup(root, "Data:", newDBCommand(a), newImportCommand(a), newExportCommand(a), newModelCommand(a), newHistoryCommand(a), newDocsCommand(a),
+		newBackupCommand(a), newRestoreCommand(a), newMoveCommand(a))
 	addGroup(root, "Access:", newUserCommand(a), newTokenCommand(a), newGrantCommand(a), newRevokeCommand(a), newRightsCommand(a), newAuditCommand(a))
 	addGroup(root, "Plugins:", newPluginCommand(a))
 	addGroup(root, "Operating:", newDoctorCommand(a), newVersionCommand())

@@ -44,7 +44,8 @@ func NameFor(location string) string {
 	return name
 }
 
-func checkName(name string) error {
+// CheckName says why a name cannot be a database's.
+func CheckName(name string) error {
 	if !validName.MatchString(name) || slices.Contains(store.ReservedNames, strings.ToLower(name)) {
 		return abi.Errorf(abi.CodeInvalid, "`%s` cannot name a database", name).
 			WithHint("use up to 63 letters, digits, - and _, and none of %s", strings.Join(store.ReservedNames, ", "))
@@ -56,7 +57,7 @@ func checkName(name string) error {
 // read. Attaching the same location again changes only whether it is writable;
 // its members and grants stay.
 func (s *Set) Attach(ctx context.Context, by audit.Actor, name, location string, writable bool) (err error) {
-	if err := checkName(name); err != nil {
+	if err := CheckName(name); err != nil {
 		return err
 	}
 	if scheme, _, isURL := strings.Cut(location, "://"); isURL && !store.IsPostgres(location) {
@@ -140,7 +141,7 @@ func (s *Set) reattach(ctx context.Context, by audit.Actor, from, to *Database) 
 
 // Create makes a database: in the PostgreSQL database at a URL, or else in a new SQLite file.
 func (s *Set) Create(ctx context.Context, by audit.Actor, name, postgresURL string) error {
-	if err := checkName(name); err != nil {
+	if err := CheckName(name); err != nil {
 		return err
 	}
 	if _, err := store.FindDatabase(ctx, s.catalog.DB, name); err == nil {

@@ -51,13 +51,21 @@ func (p policyText) Value() (driver.Value, error) {
 	return string(text), err
 }
 
-var policySteps = []store.Step{store.CreateTables((*storedPolicy)(nil)), createDesign}
+var (
+	policySteps = []store.Step{store.CreateTables((*storedPolicy)(nil)), createDesign}
+	stateSteps  = []store.Step{createState, createCounters}
+)
+
+// Formats returns the latest format of each part of a writable source's state.
+func Formats() map[string]int {
+	return map[string]int{"policy": len(policySteps), "state": len(stateSteps)}
+}
 
 func migrateState(ctx context.Context, db *bun.DB) error {
 	if err := store.Migrate(ctx, db, "policy", policySteps...); err != nil {
 		return err
 	}
-	return store.Migrate(ctx, db, "state", createState, createCounters)
+	return store.Migrate(ctx, db, "state", stateSteps...)
 }
 
 func createCounters(ctx context.Context, tx bun.Tx) error {

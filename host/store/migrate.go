@@ -46,8 +46,7 @@ func Migrate(ctx context.Context, db *bun.DB, part string, steps ...Step) error 
 			return err
 		}
 		if stored.Version > len(steps) {
-			return fmt.Errorf("the stored %s tables have format %d, and this release reads up to %d; install a newer Cellarer",
-				part, stored.Version, len(steps))
+			return NewerFormat(part, stored.Version, len(steps))
 		}
 		for ; stored.Version < len(steps); stored.Version++ {
 			if err := steps[stored.Version](ctx, tx); err != nil {
@@ -57,6 +56,11 @@ func Migrate(ctx context.Context, db *bun.DB, part string, steps ...Step) error 
 		_, err := tx.NewUpdate().Model(&stored).WherePK().Exec(ctx)
 		return err
 	})
+}
+
+// NewerFormat refuses a part that a newer release has written.
+func NewerFormat(part string, stored, known int) error {
+	return fmt.Errorf("the stored %s tables have format %d, and this release reads up to %d; install a newer Cellarer", part, stored, known)
 }
 
 // CreateTables returns a step that makes a table for each bun model.
