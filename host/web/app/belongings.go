@@ -57,7 +57,7 @@ func readBelongings(v *screen.Visit, t *apps.Type, e *entity) (b *belongings, er
 		b.Shares = listed.Shares
 	}
 	if !v.Caller.Anonymous() {
-		b.History, err = readHistory(v, t, e.id(), recentChanges, "", e.CanUpdate)
+		b.History, err = readHistory(v, t, e.id(), recentChanges, "", e.mayUndo)
 	} else if b.Files == nil {
 		return nil, nil
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"cellarer/host/rights"
 	"cellarer/host/store/storetest"
 	"cellarer/host/web/webtest"
 )
@@ -79,6 +80,29 @@ func TestUndoingFromTheHistory(t *testing.T) {
 		ada.Post(stool+"/undo", url.Values{"change": {creation}, "confirmed": {"yes"}}).Want(ok, "has been undone")
 		ada.Get("/shop/types/maker/1").Want(http.StatusNotFound)
 	})
+}
+
+func TestUndoIsOfferedOnlyToThoseWhoMayUndo(t *testing.T) {
+	w := catalog(t, storetest.SQLite)
+	w.grant("maker", "anna", rights.Read|rights.Create|rights.Update)
+	w.update("maker", 1, `{"name": "Ash & Sons"}`)
+	anna := w.visit("anna")
+	offers := func(want bool, path, what string) {
+		t.Helper()
+		for _, path := range []string{path, path + "/history"} {
+			if page := anna.Get(path).Want(ok, "Created"); strings.Contains(page.Body, `name="change"`) != want {
+				t.Errorf("%s offers to undo %s: %t", path, what, !want)
+			}
+		}
+	}
+	offers(false, "/shop/types/maker/1", "another's change")
+	open(t, anna, "/shop/types/maker/1").with("f.name", "Elm & Sons").send(ok, "Saved.")
+	offers(true, "/shop/types/maker/1", "her own change")
+
+	w.Client("shop", "anna").Call("write_entities", `{"changes": [{"op": "create", "type": "maker", "values": {"name": "Yew"}}]}`)
+	offers(false, "/shop/types/maker/3", "the creation of what she may not delete")
+	w.grant("maker", "anna", rights.Read|rights.Delete)
+	offers(true, "/shop/types/maker/3", "the creation of what she may delete")
 }
 
 func TestADeletionThatIsRefusedSaysWhy(t *testing.T) {

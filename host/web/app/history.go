@@ -5,6 +5,7 @@ import (
 	"maps"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"cellarer/host/apps"
@@ -48,7 +49,15 @@ var verbs = map[string]string{
 	"attach": page.Text("File attached"), "detach": page.Text("File removed"), "share": page.Text("Shared"), "unshare": page.Text("Share removed"),
 }
 
-func readHistory(v *screen.Visit, t *apps.Type, id string, limit int, cursor string, mayUndo bool) (*history, error) {
+// mayUndo says whether the visitor has the right that taking an operation back needs.
+func (e *entity) mayUndo(op string) bool {
+	if op == abi.OpCreate {
+		return e.CanDelete
+	}
+	return e.CanUpdate
+}
+
+func readHistory(v *screen.Visit, t *apps.Type, id string, limit int, cursor string, mayUndo func(op string) bool) (*history, error) {
 	read, err := screen.Ask[struct {
 		Changes    []*entry `json:"changes"`
 		More       bool     `json:"more"`
@@ -68,7 +77,8 @@ func readHistory(v *screen.Visit, t *apps.Type, id string, limit int, cursor str
 	undone, offered := map[string]bool{}, map[string]bool{}
 	for _, e := range h.Entries {
 		e.Verb, e.Differences, e.Undone = v.T(verbs[e.Op]), e.differences(v, t, labels), undone[e.ChangeID]
-		e.CanUndo, offered[e.ChangeID] = mayUndo && !e.Undone && !offered[e.ChangeID], true
+		own := v.Caller.Admin || strings.EqualFold(e.Actor, v.Caller.User)
+		e.CanUndo, offered[e.ChangeID] = own && mayUndo(e.Op) && !e.Undone && !offered[e.ChangeID], true
 		undone[e.Undoes] = true
 	}
 	return h, nil
@@ -172,9 +182,9 @@ func serveHistory(v *screen.Visit) error {
 		Gone              bool
 	}{Title: screen.Title(id, ""), Kind: t.Label, List: v.TypePath(t.Name)}
 	living, missing := readEntity(v, t, id)
-	mayUndo := t.CanCreate
+	mayUndo := func(string) bool { return t.CanCreate }
 	if data.Gone = screen.HasCode(missing, abi.CodeNotFound); missing == nil {
-		data.Title, mayUndo = living.title(), living.CanUpdate
+		data.Title, mayUndo = living.title(), living.mayUndo
 	} else if !data.Gone {
 		return missing
 	}
