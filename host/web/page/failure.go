@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -47,6 +48,9 @@ func StatusOf(err error) int {
 	return http.StatusInternalServerError
 }
 
+// cureElsewhere matches a hint that names a command, an option or a tool, which are of no use in a browser.
+var cureElsewhere = regexp.MustCompile("`cellarer | --|" + `\b((get|list|search|aggregate|write|delete)_(entit(y|ies)(_types?)?|history|model)|explain_access|undo_change|run_query)\b`)
+
 // Problem returns what the visitor may be told of an error. If there is
 // nothing, the handler should return the error.
 func (r *Request) Problem(err error) (text string, ok bool) {
@@ -54,8 +58,8 @@ func (r *Request) Problem(err error) (text string, ok bool) {
 		return refused.text, refused.text != ""
 	}
 	if failure, ok := errors.AsType[*abi.Error](err); ok {
-		if strings.Contains(failure.Hint, "`cellarer ") || strings.Contains(failure.Hint, " --") {
-			return sentence(failure.Message), true // the cure is for the command line
+		if cureElsewhere.MatchString(failure.Hint) {
+			return sentence(failure.Message), true
 		}
 		return strings.TrimSpace(sentence(failure.Message) + " " + sentence(failure.Hint)), true
 	}

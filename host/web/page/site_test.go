@@ -31,6 +31,10 @@ func TestOnlyErrorsMeantForPeopleAreShown(t *testing.T) {
 	v.Get("/_test/panic").Want(http.StatusInternalServerError).Lacks("secret")
 	v.Get("/_test/refused?hint=choose+another").Want(http.StatusConflict, "The name <b> is taken. Choose another.").Find(`<code>(&lt;b&gt;)</code>`)
 	v.Get("/_test/refused?hint=" + url.QueryEscape("`cellarer db list` shows them")).Lacks("db list")
+	for _, tool := range []string{"list_entity_types", "get_entity_type", "search_entities", "get_history", "explain_access"} {
+		v.Get("/_test/refused?hint="+tool+"+shows+them").Want(http.StatusConflict, "is taken.").Lacks("shows them")
+	}
+	v.Get("/_test/refused?hint=try+list_price").Want(http.StatusConflict, "Try list_price.")
 	v.Header.Set("Accept", "application/json")
 	v.Get("/_test/refused").Want(http.StatusConflict, `"code":"conflict"`)
 	v.Get("/_test/as/shop").Want(http.StatusUnauthorized, `"code":"forbidden"`)
