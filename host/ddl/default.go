@@ -27,6 +27,8 @@ var (
 		model.DateTime: {`"now()"`, [2]string{"CURRENT_TIMESTAMP", "date_trunc('second', now() AT TIME ZONE 'UTC')"}},
 	}
 	clockPattern = regexp.MustCompile(`^(?i)\(*(current_date|current_timestamp|now\(\)|date(time)?\('now'\))\)*$`)
+	// callerPattern is how a row rule spells the caller. As a default it would be stored as it stands.
+	callerPattern = regexp.MustCompile(`^"\$user(\.\w+)?"$`)
 	// literalPattern also takes the casts that PostgreSQL adds.
 	literalPattern = regexp.MustCompile(`^(?is)\(*(?:'((?:[^']|'')*)'|([-+]?\d[\d.e+-]*)|(true|false))\)*(?:::[\w ."]+(?:\([\d,]+\))?(?:\[\])?\)*)*$`)
 )
@@ -45,6 +47,9 @@ func declareDefault(dialect store.Dialect, p *model.Property) (string, error) {
 			return "now()", nil
 		}
 		return clock.declared[dialect], nil
+	}
+	if callerPattern.Match(p.Design.Default) {
+		return "", invalid("set it in a before_save script: `entity."+p.Name+" ??= user.name`", "the default of `%s` is a fixed value, and cannot be the caller", p.Name)
 	}
 	stored, err := fixedDefault(dialect, p)
 	return literal(dialect, stored), err

@@ -97,7 +97,7 @@ func asConflict(err error) error {
 }
 
 func (w *writer) findChange(ctx context.Context, id string) (serial int64, err error) {
-	missing := abi.Errorf(abi.CodeNotFound, "no change with the id `%.60s` that you may undo", id).WithHint("get_history gives the ids; only an admin may undo another's change")
+	missing := abi.Errorf(abi.CodeNotFound, "no change with the id `%.60s` that you may undo", id).WithHint("get_history gives the ids; a change of the model cannot be undone, and only an admin may undo another's change")
 	if uuid.Validate(id) != nil {
 		return 0, missing
 	}

@@ -49,7 +49,9 @@ func (p *parser) afterWord(first token) *node {
 	case word == "case":
 		return p.cases(at)
 	case word == "$user":
-		p.expect(".")
+		if !p.accept(".") {
+			p.fail("expected `.` but found "+p.found(), "write $user.name for the caller's name, or $user.KEY for an attribute of theirs")
+		}
 		return p.node(nodeUser, at, strings.ToLower(p.identifier()))
 	case clauseCures[word] != "" && p.seesOperand():
 		p.token.at = at

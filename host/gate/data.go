@@ -41,8 +41,10 @@ func data[Args, Result any](name string, needs abi.Capability, run func(context.
 			reach.Write = call.Capabilities[abi.DataWrite]
 		}
 		result, err := run(ctx, entities.Agent{Caller: call.Caller, Tool: call.Tool, Reach: reach, Form: call.Form}, args)
-		if missing, ok := errors.AsType[*abi.Error](err); ok && missing.Code == abi.CodeNotFound && !slices.Contains(reach.Read, abi.AllTypes) {
-			err = missing.WithHint("%s. The plugin's capabilities reach only %s", strings.TrimSuffix(missing.Hint, "?"), strings.Join(slices.Concat(reach.Read, reach.Write), ", "))
+		if missing, ok := errors.AsType[*abi.Error](err); ok && missing.Code == abi.CodeNotFound {
+			if reached := slices.Concat(reach.Read, reach.Write); !slices.Contains(reached, abi.AllTypes) {
+				err = missing.WithHint("%s. The plugin's capabilities reach only %s", strings.TrimSuffix(missing.Hint, "?"), strings.Join(reached, ", "))
+			}
 		}
 		return result, err
 	})

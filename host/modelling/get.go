@@ -211,8 +211,11 @@ func (k known) element(text string) (key model.PartKey, err error) {
 	case len(found) > 1:
 		return key, invalid("write "+strings.Join(choices, " or "), "several elements are called `%s`", text)
 	}
-	for _, ids := range k {
-		all = append(all, ids...)
+	for other, ids := range k {
+		// What has a dot is a property, and its type is no answer to that.
+		if other.Kind == model.PropertyKind || !strings.Contains(text, ".") {
+			all = append(all, ids...)
+		}
 	}
 	return key, suggest.For(abi.Errorf(abi.CodeNotFound, "no element `%.200s`", text).WithHint("get_model gives the ids; a property's is type.name"), text, all)
 }

@@ -13,7 +13,7 @@ var writeTools = []abi.Tool{
 		Name: "write_entities",
 		Description: `Creates and changes entities in one transaction; undo_change takes it back. values are literals, set are expressions: {"Price":"Price * 1.1"}.
 create: an id such as "$a" is temporary, for later changes to use as a reference's value. update: by id (if_match: its _version), or by filter with expect, the number it matches, which dry_run reports. upsert: matches on the properties in key.
-A repeated call with the same idempotency_key writes nothing. Keep [[Image…]] placeholders in text. history false and scripts false are for admins' bulk data.`,
+A repeated call with the same idempotency_key writes nothing. atomic false keeps the changes before one that fails. Keep [[Image…]] placeholders in text. history false and scripts false are for admins' bulk data.`,
 		Input: []byte(`{"type":"object","properties":{"changes":{"type":"array","items":{"type":"object","properties":{
 			"op":{"type":"string","enum":["create","update","upsert","delete"]},` + typeArg + `,` + idArg + `,"values":{"type":"object"},
 			"set":{"type":"object","additionalProperties":{"type":"string"}},` + filterArg + `,"key":{` + texts + `},"if_match":{"type":"string"}},"required":["op","type"]}},
