@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/dustin/go-humanize/english"
-	"golang.org/x/sync/errgroup"
 
 	"cellarer/host"
 	"cellarer/host/identity"
@@ -17,18 +17,20 @@ import (
 	"cellarer/host/vault"
 )
 
-// sourcesAtOnce keeps a few sources that hang from holding up the rest.
+// sourcesAtOnce bounds the connections that are taken from a running server's share.
 const sourcesAtOnce = 8
 
 func (r *Report) examineDatabases(ctx context.Context, h *host.Host, databases []*store.Database) {
-	reports := make([]Report, len(databases))
-	var group errgroup.Group
-	group.SetLimit(sourcesAtOnce)
-	for i, record := range databases {
-		group.Go(func() error { reports[i].examineDatabase(ctx, h, record); return nil })
+	for some := range slices.Chunk(databases, sourcesAtOnce) {
+		reports := make([]Report, len(some))
+		var group sync.WaitGroup
+		for i, record := range some {
+			group.Go(func() { reports[i].examineDatabase(ctx, h, record) })
+		}
+		group.Wait()
+		*r = append(*r, slices.Concat(reports...)...)
+		_ = h.Databases.Close() // what is wrong with a source has just been found
 	}
-	_ = group.Wait() // failures are findings
-	*r = append(*r, slices.Concat(reports...)...)
 }
 
 func (r *Report) examineDatabase(ctx context.Context, h *host.Host, record *store.Database) {
