@@ -18,8 +18,10 @@ import (
 func runPlugin(t *testing.T, h *hosttest.Host, args ...string) (string, error) {
 	t.Helper()
 	var out bytes.Buffer
-	cmd := newPluginCommand(&app{options: host.Options{Home: h.Home, ModuleCache: h.ModuleCache}})
-	cmd.SetArgs(args)
+	a := &app{options: host.Options{ModuleCache: h.ModuleCache}}
+	cmd := newPluginCommand(a)
+	a.addFlags(cmd)
+	cmd.SetArgs(append(args, "--home", h.Home))
 	cmd.SetOut(&out)
 	cmd.SetErr(t.Output())
 	err := cmd.ExecuteContext(t.Context())
