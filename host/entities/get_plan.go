@@ -46,6 +46,8 @@ type getShape struct {
 	user, reach, typeName string
 	// admin is true of any user in a script that asks for an admin's rights.
 	admin bool
+	// groups may differ from one JWT of a user's to the next.
+	groups string
 }
 
 // planGet returns a plan, and the values for its slots. Compiling takes as long
@@ -57,7 +59,10 @@ func (s *Service) planGet(session *session, args *abi.Get) (*getPlan, []value.Va
 	}
 	number, notNumber := strconv.ParseInt(text, 10, 64)
 	slots, keepable := []value.Value{value.Integer(number)}, notNumber == nil && len(args.Props) == 0
-	shape := getShape{session.snapshot.Rights, session.Caller.CatalogVersion, session.Caller.User, strings.Join(session.Reach.Read, "\x00"), args.Type, session.Caller.Admin}
+	shape := getShape{
+		rights: session.snapshot.Rights, catalog: session.Caller.CatalogVersion, typeName: args.Type, reach: strings.Join(session.Reach.Read, "\x00"),
+		user: session.Caller.User, admin: session.Caller.Admin, groups: strings.Join(session.Caller.Groups, "\x00"),
+	}
 	if keepable {
 		if plan, ok := s.getPlans.Get(shape); ok {
 			return plan, slots, nil

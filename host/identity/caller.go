@@ -21,7 +21,8 @@ type Caller struct {
 	// end. It is empty for those who did not come over a network.
 	Origin string
 	// CatalogVersion is the version that this request read. Later layers key
-	// their caches by it, so that a request asks the catalog only once.
+	// their caches by it, so that a request asks the catalog only once. It does
+	// not stand for Groups or Scopes, which a JWT brings along.
 	CatalogVersion int64
 }
 

@@ -122,6 +122,18 @@ func TestAJWTBringsItsScopesAndGroups(t *testing.T) {
 	w.wantOut(inSales)
 }
 
+func TestOneTokensGroupsOpenNoEntityToAnother(t *testing.T) {
+	t.Parallel()
+	w := newTrusting(t, oauth.JWTSettings{})
+	w.AddMember(identity.Member{Database: "shop", Name: "bob"})
+	w.Grant("shop", rights.Grant{Type: "item", To: "group:sales", Can: rights.Read})
+	const getItem = `{"name":"get_entity","arguments":{"type":"item","id":2}}`
+	in := func(group string) string { return w.sign(jwt.MapClaims{"email": "bob", "groups": []string{group}}) }
+
+	w.call("/shop", in("sales"), getItem).want(http.StatusOK, "quince")
+	w.call("/shop", in("visitors"), getItem).want(http.StatusOK, "no item with the id")
+}
+
 func TestAnIssuersKeysAreFollowedWithoutFloodingIt(t *testing.T) {
 	t.Parallel()
 	w := newTrusting(t, oauth.JWTSettings{})
