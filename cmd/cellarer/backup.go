@@ -171,22 +171,3 @@ func restore(cmd *cobra.Command, h *host.Host, file string, opts backup.RestoreO
 	}
 	return nil
 }
-
-func newMoveCommand(a *app) *cobra.Command {
-	return &cobra.Command{
-		Use:   "move-catalog URL",
-		Short: "Copy the catalog to PostgreSQL, for several nodes",
-		Long: `Copy the catalog, with its accounts, tokens, sessions and plugins, to a new or empty PostgreSQL database.
-Stop the server first: what changes later is not copied. The original, and the databases' data, stay where they are.`,
-		Example:           `  cellarer move-catalog postgres://cellarer@db/catalog`,
-		Args:              cobra.ExactArgs(1),
-		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: a.withHost(func(cmd *cobra.Command, h *host.Host, args []string) error {
-			moved, err := backup.MoveCatalog(cmd.Context(), h, args[0])
-			if err == nil {
-				advise(cmd, "Copied %d rows to %s. To use it, give every command --catalog, or set $CELLARER_CATALOG.", moved, store.Redact(args[0]))
-			}
-			return err
-		}),
-	}
-}

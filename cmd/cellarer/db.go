@@ -18,7 +18,7 @@ func newDBCommand(a *app) *cobra.Command {
 		Example: `  cellarer db attach chinook chinook.sqlite`,
 	}
 	cmd.AddCommand(newDBAttachCommand(a), newDBCreateCommand(a), newDBSetCommand(a), newDBListCommand(a), newDBDetachCommand(a),
-		newDBBackupCommand(a), newDBRestoreCommand(a))
+		newDBBackupCommand(a), newDBRestoreCommand(a), newDBMoveCommand(a))
 	return cmd
 }
 

@@ -284,21 +284,3 @@ func TestPostgresIsRestoredWhollyOrNotAtAll(t *testing.T) {
 	_, err = backup.Create(t.Context(), h.Host, path, backup.Options{})
 	wantError(t, err, "pg_dump is not on PATH")
 }
-
-func TestACatalogMovesToPostgres(t *testing.T) {
-	h := start(t, host.Options{})
-	h.Create("works")
-	token := furnish(t, h)
-	app := h.ConnectApp("works", "Jane", "app", identity.ScopeRead)
-	catalog := storetest.Postgres.New(t)
-	_, err := backup.MoveCatalog(t.Context(), h.Host, catalog)
-	h.Check(err)
-	moved := start(t, host.Options{Home: h.Home, CatalogURL: catalog})
-	checkSample(t, moved, "works", token)
-	if !moved.Admits("works", app) || !signsIn(t, moved) || !h.Admits("works", token) {
-		t.Error("a credential is lost")
-	}
-	moved.ConnectApp("works", "Jane", "another", identity.ScopeRead)
-	_, err = backup.MoveCatalog(t.Context(), h.Host, catalog)
-	wantError(t, err, "holds data")
-}

@@ -16,13 +16,8 @@ import (
 // MoveCatalog copies a catalog, with its tokens and sessions, to a PostgreSQL database that has
 // no tables, and returns how many rows it has there. The original stays as it is.
 func MoveCatalog(ctx context.Context, h *host.Host, postgresURL string) (moved int64, err error) {
-	if !store.IsPostgres(postgresURL) {
-		return 0, abi.Errorf(abi.CodeInvalid, "the URL must begin with postgres://")
-	}
-	if used, _, err := examinePostgres(ctx, postgresURL); err != nil {
+	if err := checkUnused(ctx, postgresURL); err != nil {
 		return 0, err
-	} else if used {
-		return 0, abi.Errorf(abi.CodeConflict, "%s holds data", store.Redact(postgresURL)).WithHint("name a new or empty database")
 	}
 	if err := store.CreatePostgres(ctx, postgresURL); err != nil {
 		return 0, err
@@ -72,4 +67,16 @@ func moveTable(ctx context.Context, from, to bun.Tx, t table) (int64, error) {
 		err = fmt.Errorf("the catalog's %s has %d rows, but its copy %d", t.name, want, have)
 	}
 	return have, err
+}
+
+// checkUnused refuses all but a PostgreSQL database that has no tables, or does not exist.
+func checkUnused(ctx context.Context, postgresURL string) error {
+	if !store.IsPostgres(postgresURL) {
+		return abi.Errorf(abi.CodeInvalid, "the URL must begin with postgres://")
+	}
+	used, _, err := examinePostgres(ctx, postgresURL)
+	if err == nil && used {
+		return abi.Errorf(abi.CodeConflict, "%s holds data", store.Redact(postgresURL)).WithHint("name a new or empty database")
+	}
+	return err
 }
