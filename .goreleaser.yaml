@@ -21,6 +21,7 @@ nfpms:
     description: Gives AI agents the data, model and documentation of business applications over MCP
     section: database
     dependencies: [adduser, ca-certificates]
+    suggests: [postgresql-client]
     contents:
       - {src: packaging/cellarer.service, dst: /usr/lib/systemd/system/cellarer.service}
       - {src: packaging/cellarer.default, dst: /etc/default/cellarer, type: config|noreplace, file_info: {mode: 0600}}

@@ -16,19 +16,20 @@ import (
 	"cellarer/host/entities"
 	"cellarer/host/gate"
 	"cellarer/host/identity"
-	"cellarer/host/kv"
+	"cellarer/host/modelling"
 	"cellarer/host/oauth"
 	"cellarer/host/outbound"
 	"cellarer/host/pluginlog"
+	"cellarer/host/queries"
 	"cellarer/host/registry"
 	"cellarer/host/sandbox"
+	"cellarer/host/scripts"
 	"cellarer/host/server"
 	"cellarer/host/signing"
 	"cellarer/host/store"
 	"cellarer/host/telemetry"
 	"cellarer/host/usage"
 	"cellarer/host/vault"
-	"cellarer/plugins"
 )
 
 // Options say where a host keeps its state and how it behaves. Only Home is needed.
@@ -63,8 +64,13 @@ type Host struct {
 	Audit       *audit.Log
 	Usage       *usage.Log
 	Identity    *identity.Directory
+	Admission   *identity.Admission
+	OAuth       *oauth.Server
 	Databases   *database.Set
 	Entities    *entities.Service
+	Queries     *queries.Service
+	Scripts     *scripts.Runner
+	Modelling   *modelling.Service
 	Collections *collections.Set
 	Vault       *vault.Vault
 	Allowances  *outbound.Allowances
@@ -74,10 +80,6 @@ type Host struct {
 	Sandbox     *sandbox.Sandbox
 	Registry    *registry.Registry
 	Server      *server.Server
-	oauthParts
-	modellingParts
-	scriptParts
-	appParts
 
 	tracer *telemetry.Tracer
 	// operations gathers what the parts offer through the gate.
@@ -115,86 +117,6 @@ func (o *Options) complete() (err error) {
 		o.Now = time.Now
 	}
 	return nil
-}
-
-func (h *Host) openCatalog(ctx context.Context) (err error) {
-	if h.Catalog, err = store.OpenCatalog(ctx, h.Home, h.CatalogURL); err != nil {
-		return err
-	}
-	h.closeLater(h.Catalog)
-	if h.Audit, err = audit.Open(ctx, h.Catalog, h.Logger, h.Now); err != nil {
-		return err
-	}
-	h.closeLater(h.Audit)
-	if h.Usage, err = usage.Open(ctx, h.Catalog, h.Logger, h.Now); err != nil {
-		return err
-	}
-	h.closeLater(h.Usage)
-	h.Identity, err = identity.Open(ctx, h.Catalog, h.Now)
-	return err
-}
-
-func (h *Host) openData(ctx context.Context) (err error) {
-	if h.Vault, err = vault.Open(ctx, h.Catalog, vault.Key{Text: h.SecretKey, Home: h.Home}); err != nil {
-		return err
-	}
-	if h.Databases, err = database.Open(ctx, h.Catalog, h.Vault, h.Home, h.Now); err != nil {
-		return err
-	}
-	h.closeLater(h.Databases)
-	h.Entities = entities.New(h.Databases, h.Identity, h.Now)
-	h.offer(gate.DataOperations(h.Entities))
-	h.Sandbox = sandbox.New(sandbox.Options{CacheDir: h.ModuleCache, JavaScript: plugins.JavaScript, Limits: sandbox.Limits{Time: h.CallTimeout}})
-	h.stopLater(h.Sandbox.Close)
-	return nil
-}
-
-func (h *Host) openCollections(ctx context.Context) (err error) {
-	if h.Collections, err = collections.Open(ctx, collections.Options{Catalog: h.Catalog, Home: h.Home, Logger: h.Logger, Now: h.Now}); err != nil {
-		return err
-	}
-	h.stopLater(h.Collections.Close)
-	h.offer(gate.DocsOperations(h.Collections))
-	return nil
-}
-
-func (h *Host) openPluginServices(ctx context.Context) (err error) {
-	if h.Trust, err = signing.OpenTrust(ctx, h.Catalog, h.Now); err != nil {
-		return err
-	}
-	if h.Allowances, err = outbound.OpenAllowances(ctx, h.Catalog, h.Now); err != nil {
-		return err
-	}
-	if h.PluginLog, err = pluginlog.Open(ctx, h.Catalog, h.Logger, h.Now); err != nil {
-		return err
-	}
-	h.closeLater(h.PluginLog)
-	values, err := kv.Open(ctx, h.Catalog, kv.DefaultQuota, h.Now)
-	if err != nil {
-		return err
-	}
-	client := outbound.NewClient(h.Network)
-	h.stopLater(client.Close)
-	h.offer(gate.HTTPOperations(client, h.Allowances, h.Vault))
-	h.offer(gate.KVOperations(values))
-	return nil
-}
-
-func (h *Host) openRegistry(ctx context.Context) (err error) {
-	h.Gate = gate.New(h.operations...)
-	h.Registry, err = registry.Open(ctx, registry.Options{
-		Catalog: h.Catalog, Sandbox: h.Sandbox, Gate: h.Gate, Vault: h.Vault, Log: h.PluginLog, Builtin: plugins.Builtin,
-		Usage: h.Usage, Now: h.Now,
-	})
-	return err
-}
-
-func (h *Host) openServer(ctx context.Context) (err error) {
-	h.Server, err = server.Open(ctx, server.Options{
-		Catalog: h.Catalog, Admission: h.Admission, OAuth: h.OAuth, Registry: h.Registry, Audit: h.Audit,
-		Logger: h.Logger, Metrics: h.Metrics, Tracer: h.tracer, Now: h.Now, Version: Version(), CallTimeout: h.CallTimeout,
-	})
-	return err
 }
 
 func (h *Host) offer(operations []gate.Operation) {

@@ -38,7 +38,7 @@ func (t *trial) measureTextIndex(ctx context.Context, servers []*server) error {
 		return err
 	}
 	w := t.shop.rareWord()
-	w.name, w.title = "4t", fmt.Sprintf("the same with a text index, made in %.1f s", took.Seconds())
+	w.title = fmt.Sprintf("the same with a text index, made in %.1f s", took.Seconds())
 	if err := t.measure(ctx, servers, []workload{w}); err != nil {
 		return err
 	}
@@ -47,7 +47,7 @@ func (t *trial) measureTextIndex(ctx context.Context, servers []*server) error {
 
 // measureAdvice runs workload 2 without its index, and then with the one that get_insight advises.
 func (t *trial) measureAdvice(ctx context.Context, s *server) error {
-	if err := t.cellarer.dropIndex(ctx, "orders_customer"); err != nil {
+	if err := t.cellarer.dropIndex(ctx, "orders(customer_id,ordered_on)"); err != nil {
 		return err
 	}
 	w := t.shop.latestOrders()

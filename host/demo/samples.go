@@ -32,7 +32,7 @@ var deals = []struct {
 }
 
 var descriptions = map[int]map[string]string{
-	1: {"en": "Malty and strong; takes milk well.", "cs": "Sladový a silný, snese mléko.", "et": "Linnaseline ja kange, sobib piimaga."},
+	1: {"en": "Malty and strong; takes milk well.", "cs": "Sladový a silný, dobrý s mlékem.", "et": "Linnaseline ja kange, sobib piimaga."},
 	3: {"en": "Steamed green tea with a grassy scent.", "cs": "Pařený zelený čaj s travnatou vůní.", "et": "Aurutatud roheline tee, rohuse lõhnaga."},
 	8: {"en": "Light roast with jasmine and lemon.", "cs": "Světle pražená, s jasmínem a citronem.", "et": "Hele röst, jasmiini ja sidruniga."},
 }

@@ -69,7 +69,9 @@ func TestASessionEndsWithWhatItStandsOn(t *testing.T) {
 			{"signing out", func(s identity.Session) { w.check(w.EndSession(ctx, s.Secret)) }},
 			{"time", func(identity.Session) { w.wait(identity.SessionLifetime) }},
 			{"a password set by the operator", func(identity.Session) {
-				w.check(w.ChangeMember(ctx, identity.Operator, "shop", "jane", identity.MemberChange{Password: new(janesPassword)}))
+				for _, password := range []string{"another password", janesPassword} {
+					w.check(w.ChangeMember(ctx, identity.Operator, "shop", "jane", identity.MemberChange{Password: &password}))
+				}
 			}},
 			{"a password changed in another browser", func(identity.Session) {
 				other, err := w.admission.ChangePassword(ctx, "jane", janesPassword, janesPassword, atOffice)

@@ -69,7 +69,7 @@ func (i *Issuers) Credential(ctx context.Context, token, ownURL, database string
 		return audience != "" && (slices.Contains(i.settings.Audiences, audience) || err == nil && (named == "" || named == database))
 	}
 	if ring == nil || !slices.ContainsFunc(said.Audience, forUs) || said.Expiry == nil || said.ValidateWithLeeway(jwt.Expected{Time: now}, clockSkew) != nil {
-		return plain, nil
+		return plain, nil //nolint:nilerr // nor is one that has expired
 	}
 	keys, err := ring.find(ctx, parsed.Headers[0].KeyID, now)
 	for _, key := range keys {

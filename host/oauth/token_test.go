@@ -230,7 +230,7 @@ func TestAccessEndsOnTheNextRequestOnEveryNode(t *testing.T) {
 			{"revoking the refresh token", func(a *app, tokens oauth.Tokens) {
 				a.post("/revoke", url.Values{"token": {tokens.Refresh}}).want(http.StatusOK)
 			}},
-			{"changing the password", func(*app, oauth.Tokens) { w.setPassword(password) }},
+			{"changing the password", func(*app, oauth.Tokens) { w.setPassword("another password"); w.setPassword(password) }},
 			{"removing the member, even if one of that name is added", func(*app, oauth.Tokens) {
 				w.Check(w.RemoveMember(t.Context(), "shop", "jane"))
 				w.AddMember(identity.Member{Database: "shop", Name: "jane", Admin: true})
@@ -248,7 +248,7 @@ func TestAccessEndsOnTheNextRequestOnEveryNode(t *testing.T) {
 		}
 		a := w.app()
 		code := a.code()
-		w.setPassword(password)
+		w.setPassword("another password")
 		a.redeem(code).refused(oauth.InvalidGrant)
 	})
 }

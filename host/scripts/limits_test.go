@@ -48,7 +48,7 @@ func TestFaultsAndLimits(t *testing.T) {
 			s.equal(err.Message, "changes[0]: the script `diary_before_save` was set off by 8 others in a row")
 		},
 		"time and memory end": func(_ *testing.T, s *shop) {
-			s.design(script("invoice", model.BeforeSave, "const all = []; for (;;) all.push('x'.repeat(1 << 25))"), script("line", model.BeforeSave, "for (;;) try { for (;;); } catch {}"))
+			s.design(script("invoice", model.BeforeSave, "const all = []; for (;;) all.push(new ArrayBuffer(1 << 27))"), script("line", model.BeforeSave, "for (;;) try { for (;;); } catch {}"))
 			s.Scripts.TimeLimit = time.Minute
 			s.fail("jane", "write_entities", touch, abi.CodeLimit, "a script ran out of memory (script `invoice_before_save`)")
 			s.Scripts.TimeLimit = 50 * time.Millisecond

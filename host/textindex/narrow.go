@@ -58,8 +58,8 @@ func (c *Cache) Of(ctx context.Context, source store.Source, reader store.Querie
 // mayWrite, an index that has fallen behind is caught up in the background.
 func (x *Indexes) Narrow(ctx context.Context, reader store.Querier, row *expr.Row, query string, mayWrite bool) (string, error) {
 	q, t := row.Query, row.Type
-	if x.states[t] != Current || q.Err() != nil {
-		return expr.True, nil
+	if err := q.Err(); err != nil || x.states[t] != Current {
+		return expr.True, err
 	}
 	words := slices.DeleteFunc(value.Words(query), func(word string) bool { return len(word) < shortestWord })
 	if len(words) == 0 {

@@ -13,6 +13,8 @@ import (
 type accessPage struct {
 	// Writable says that the source can be written at all.
 	Writable bool
+	// Operator says that the visitor is Administrator, who alone closes a database to writes and opens it again.
+	Operator bool
 	Address  netip.Addr
 }
 
@@ -28,7 +30,7 @@ func (v *visit) access() error {
 	if record.Seats > 0 {
 		form.Set("seats", strconv.Itoa(record.Seats))
 	}
-	return v.show("access", "access.html", v.T("Access"), form, accessPage{record.Writable, v.Visit.Address})
+	return v.show("access", "access.html", v.T("Access"), form, accessPage{record.Writable, v.isAdministrator(), v.Visit.Address})
 }
 
 func (v *visit) saveAccess() error {
@@ -39,7 +41,11 @@ func (v *visit) saveAccess() error {
 	}
 	if err == nil {
 		settings := []string{"seats=" + v.Field("seats"), "mcp_allow=" + strings.Join(splitList(v.Field("mcp_allow")), ","), "allowed_ips=" + strings.Join(addresses, ",")}
-		for _, key := range []string{"anonymous", "read_only", "usage_log"} {
+		switches := []string{"anonymous", "usage_log"}
+		if v.isAdministrator() {
+			switches = append(switches, "read_only")
+		}
+		for _, key := range switches {
 			settings = append(settings, fmt.Sprintf("%s=%t", key, v.Field(key) != ""))
 		}
 		err = v.Identity.Configure(v.Context(), v.by, v.database, settings...)

@@ -28,12 +28,13 @@ func TestAccessIsSetWholeOrNotAtAll(t *testing.T) {
 
 	bob := o.Token("shop", "bob", identity.ScopeRead)
 	o.ada.Post(path, form("anonymous", "on", "read_only", "on", "seats", "5", "mcp_allow", "jane\r\ngroup:admins", "allowed_ips", "127.0.0.0/8, 192.0.2.1")).Want(ok, "Saved.")
-	wantSettings("true true false 5 [jane group:admins] [127.0.0.0/8 192.0.2.1]")
+	wantSettings("true false false 5 [jane group:admins] [127.0.0.0/8 192.0.2.1]")
 	if o.Admits("shop", bob) {
 		t.Error("bob gets in past the allow-list")
 	}
 	o.ada.Get("/shop/admin").Want(ok, "jane, group:admins", "127.0.0.0/8, 192.0.2.1", "Seats 5", "/shop/signed-in")
 	o.ada.Get("/shop/admin/usage").Want(ok, "not being counted")
+	o.root.Post(path, form("read_only", "on")).Want(ok)
 	o.ada.Post(path, form("usage_log", "on")).Want(ok)
-	wantSettings("false false true 0 [] []")
+	wantSettings("false true true 0 [] []")
 }

@@ -47,7 +47,7 @@ func choices(t *testing.T, body string) []choice {
 
 func TestThePickerFindsByWordsAndByID(t *testing.T) {
 	ada := attached(t, storetest.SQLite.Chinook(t), false).visit("ada")
-	for text, want := range map[string]string{"frant wich": "5 František Wichterlová", "#7": "7 Astrid Gruber", "mar": "10 Eduardo Martins", "": "1 Luís Gonçalves"} {
+	for text, want := range map[string]string{"frant wicht": "5 František Wichterlová", "#7": "7 Astrid Gruber", "mar": "10 Eduardo Martins", "": "1 Luís Gonçalves"} {
 		if first := choices(t, ada.Get("/shop/types/Customer/choices?q="+url.QueryEscape(text)).Body)[0]; first.ID+" "+first.Label != want {
 			t.Errorf("%q finds %v first, want %s", text, first, want)
 		}

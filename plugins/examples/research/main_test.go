@@ -27,21 +27,20 @@ func TestSearchAndFetch(t *testing.T) {
 	jane, admin := h.Connect("shop", h.Token("shop", "jane", identity.ScopeRead)), h.Client("shop", identity.Administrator)
 
 	const (
-		customer = `{"id":"customer/9007199254740993","title":"customer: %s","url":"cellarer://entity/customer/9007199254740993"`
-		list     = `{"id":"Price%20List/a%2Fb%20c","title":"Price List: %s","url":"cellarer://entity/Price%20List/a%2Fb%20c"`
+		customer = `{"id":"customer/9007199254740993","title":"customer: František Novák","url":"cellarer://entity/customer/9007199254740993"`
+		list     = `{"id":"Price%20List/a%2Fb%20c","title":"Price List: For Novak","url":"cellarer://entity/Price%20List/a%2Fb%20c"`
 	)
-	titled := func(document, title string) string { return strings.Replace(document, "%s", title, 1) }
 	for _, c := range []struct {
 		client           *hosttest.Client
 		tool, args, want string
 	}{
-		{jane, "search", `{"query":"novak"}`, `{"results":[` + titled(customer, "František Novák") + `}]}`},
+		{jane, "search", `{"query":"novak"}`, `{"results":[` + customer + `}]}`},
 		{jane, "search", `{"query":"example"}`, `{"results":[]}`},
-		{admin, "search", `{"query":"for novak"}`, `{"results":[` + titled(list, "For Novak") + `}]}`},
-		{admin, "fetch", `{"id":"Price%20List/a%2Fb%20c"}`, titled(list, "a/b c") + `,"text":"code: a/b c\nname: For Novak\n","metadata":{"type":"Price List"}}`},
+		{admin, "search", `{"query":"for novak"}`, `{"results":[` + list + `}]}`},
+		{admin, "fetch", `{"id":"Price%20List/a%2Fb%20c"}`, list + `,"text":"code: a/b c\nname: For Novak\n","metadata":{"type":"Price List"}}`},
 		{
 			jane, "fetch", `{"id":"customer/9007199254740993"}`,
-			titled(customer, "9007199254740993") + `,"text":"balance: 12.5\nid: 9007199254740993\nname: František Novák\n","metadata":{"type":"customer"}}`,
+			customer + `,"text":"balance: 12.5\nid: 9007199254740993\nname: František Novák\n","metadata":{"type":"customer"}}`,
 		},
 	} {
 		if got := c.client.Call(c.tool, c.args); got != c.want {

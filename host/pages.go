@@ -1,11 +1,15 @@
 package host
 
 import (
+	"cellarer/host/gate"
 	"cellarer/host/server"
 	"cellarer/host/web/account"
 	"cellarer/host/web/admin"
+	"cellarer/host/web/app"
 	"cellarer/host/web/page"
+	"cellarer/host/web/screen"
 	"cellarer/host/web/signin"
+	"cellarer/host/web/view"
 )
 
 // HTTP returns the host's face on a network: MCP, the custom API and the web pages.
@@ -26,4 +30,12 @@ func (h *Host) Pages(opts server.HTTPOptions) *page.Site {
 	})
 	h.mountApps(site)
 	return site
+}
+
+// mountApps adds the running apps. Where two routes match a path, the first that was added serves it.
+func (h *Host) mountApps(site *page.Site) {
+	services := &screen.Services{Gate: h.Gate, Usage: h.Usage, Timeout: h.CallTimeout}
+	screen.Mount(site, services)
+	view.Mount(site, services, view.Options{Files: gate.NewFiles(h.Entities, h.Audit), Now: h.Now})
+	app.Mount(site, services, h.Registry)
 }
