@@ -3,9 +3,11 @@ package main
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"syscall"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -78,6 +80,10 @@ func (c *caller) repeat(ctx context.Context, d dialect, w *workload, deadline ti
 		}
 		drawn := w.draw(random)
 		body, err := c.client.call(d.request(w, drawn))
+		// Node drops a kept connection that its busy thread has not read for five seconds.
+		if _, ours := d.(cellarer); errors.Is(err, syscall.ECONNRESET) && !ours && w.adds == 0 && c.calls > 0 {
+			return nil
+		}
 		if err != nil {
 			return err
 		}

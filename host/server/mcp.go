@@ -76,7 +76,7 @@ func (s *Server) newMCPServer() *mcp.Server {
 //
 //go:noinline
 func growStack(i int) byte {
-	var frame [10 << 10]byte
+	var frame [20 << 10]byte
 	return frame[i]
 }
 
