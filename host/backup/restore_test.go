@@ -19,6 +19,7 @@ import (
 	"cellarer/host/store"
 	"cellarer/host/store/storetest"
 	"cellarer/internal/testenv"
+	"cellarer/sdk/abi"
 )
 
 const sampleKey = "a sample key that is long enough to be one"
@@ -78,7 +79,9 @@ func TestADatabaseComesBackUnderARunningServer(t *testing.T) {
 		restored := restore(t, command, path, backup.RestoreOptions{Database: "works", Replace: true})
 
 		checkSample(t, h, "works", current)
-		h.Client("works", identity.Administrator).Fail("get_entity_type", `{"name": "later"}`)
+		if err := h.Client("works", identity.Administrator).Fail("get_entity_type", `{"name": "later"}`); err.Code != abi.CodeNotFound {
+			t.Errorf("what came after the backup: %v", err)
+		}
 		if removed := restored.Databases[0].Removed; !slices.Equal(removed, []string{"late"}) {
 			t.Errorf("removed: %v", removed)
 		}
@@ -131,7 +134,9 @@ func TestAHomeComesBackWithItsCatalogInTheOtherEngine(t *testing.T) {
 		}
 		wantIn(t, fresh.Client("shelf", "").Call("list_entity_types", ""), "Volume")
 		wantIn(t, fresh.Client("shelf", identity.Administrator).Call("hello", ""), "hi")
-		h.Client("works", identity.Administrator).Fail("get_entity", `{"type": "job", "id": 3}`)
+		if err := h.Client("works", identity.Administrator).Fail("get_entity", `{"type": "job", "id": 3}`); err.Code != abi.CodeNotFound {
+			t.Errorf("what came after the backup: %v", err)
+		}
 	})
 }
 
