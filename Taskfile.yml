@@ -40,7 +40,7 @@ tasks:
       - go run -C cmd/bench/extism .
 
   release:
-    desc: Build the archives and the Debian package in dist/, and run the main job with them; needs goreleaser
+    desc: Build for Linux, macOS and Windows in dist/, and run the main job with the Linux builds; needs goreleaser
     cmds:
       - goreleaser release --clean {{.CLI_ARGS | default "--snapshot"}}
       - packaging/check

@@ -32,7 +32,7 @@ func TestAnAgentsChangeIsShownAndUndone(t *testing.T) {
 
 		jane.Call("write_entities", `{"changes": [{"op": "update", "type": "customer", "id": 1, "values": {"name": "Ash"}}]}`)
 		second := o.ada.Get("/shop/admin/changes").Find(changePattern)
-		o.ada.Post(first+"/undo", nil).Want(ok, "undo the later change first").Lacks("is undone.")
+		o.ada.Post(first+"/undo", nil).Want(ok, "Undo the later change first").Lacks("is undone.", "get_history")
 		o.Configure("shop", "read_only=true")
 		o.ada.Post(second+"/undo", nil).Lacks("is undone.", "/undo")
 		o.sees("ada", "Ash")

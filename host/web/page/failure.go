@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -48,7 +49,7 @@ func StatusOf(err error) int {
 	return http.StatusInternalServerError
 }
 
-// cureElsewhere matches a hint that names a command, an option or a tool, which are of no use in a browser.
+// cureElsewhere matches a part of a hint that names a command, an option or a tool, which are of no use in a browser.
 var cureElsewhere = regexp.MustCompile("`cellarer | --|" + `\b((get|list|search|aggregate|write|delete)_(entit(y|ies)(_types?)?|history|model)|explain_access|undo_change|run_query)\b`)
 
 // Problem returns what the visitor may be told of an error. If there is
@@ -58,10 +59,8 @@ func (r *Request) Problem(err error) (text string, ok bool) {
 		return refused.text, refused.text != ""
 	}
 	if failure, ok := errors.AsType[*abi.Error](err); ok {
-		if cureElsewhere.MatchString(failure.Hint) {
-			return sentence(failure.Message), true
-		}
-		return strings.TrimSpace(sentence(failure.Message) + " " + sentence(failure.Hint)), true
+		cures := slices.DeleteFunc(strings.Split(failure.Hint, "; "), cureElsewhere.MatchString)
+		return strings.TrimSpace(sentence(failure.Message) + " " + sentence(strings.Join(cures, "; "))), true
 	}
 	return "", false
 }

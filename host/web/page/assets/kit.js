@@ -48,7 +48,10 @@ function ask(question, button) {
   text.textContent = question;
   dialog.returnValue = "";
   dialog.showModal();
-  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes"), { once: true }));
+  // The event comes late, so that of an earlier question may arrive while this one is open.
+  return new Promise((resolve) => {
+    dialog.onclose = () => dialog.open || resolve(dialog.returnValue === "yes");
+  });
 }
 
 document.addEventListener("click", (event) => {
