@@ -1,12 +1,11 @@
 version: 2
 project_name: cellarer
 
-# The version comes from the tag, which the Go toolchain stamps into the binary.
 builds:
   - main: ./cmd/cellarer
     env: [CGO_ENABLED=0]
     flags: [-trimpath]
-    ldflags: [-s -w]
+    ldflags: ["-s -w -X cellarer/host.release={{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
     targets: [linux_amd64, linux_arm64, darwin_amd64, darwin_arm64, windows_amd64]
 

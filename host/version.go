@@ -1,12 +1,18 @@
 package host
 
-import "runtime/debug"
+import (
+	"cmp"
+	"runtime/debug"
+)
 
-// Version is the version that the Go toolchain stamped into the binary: a tag
-// or a commit of the repository.
+// release is set by the linker, in the build of a release.
+var release string
+
+// Version is that of a release, or else what the Go toolchain stamped into the binary.
 func Version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
+	info, ok := debug.ReadBuildInfo()
+	if !ok {
+		return cmp.Or(release, "(devel)")
 	}
-	return "(devel)"
+	return cmp.Or(release, info.Main.Version, "(devel)")
 }
