@@ -113,7 +113,7 @@ var (
 		"doc":  {"@.a", "@.a.b", "number(@.a.b)", "text(@)"},
 		"open": {"@", "not @", "@ + 1"},
 		"tags": {"@", "length(@)", "contains(@, 'ALPHA')", "'12' in (@)", "label(@)"}, "stage": {"@", "label(@)"}, "body": textForms,
-		"motto": {"@", "@.cs", "text(@, 'cs')", "number(@)"}, "scan": {"@.id", "@.size + 1", "label(@)"},
+		"motto": {"@", "@.cs", "text(@, 'cs')", "number(@)"}, "scan": {"length(@.id)", "@.size + 1", "label(@)"},
 		"serial": numberForms, sure: numberForms, calc: textForms,
 	}
 )
