@@ -44,7 +44,7 @@ func (a *readAids) noteSlow(ctx context.Context, s *session, row *expr.Row, read
 
 // narrowed is [matching] with the help of the type's text index. It reports whether that has left only a few rows to look at.
 func (a *readAids) narrowed(ctx context.Context, s *session, row *expr.Row, words, filter string) (where string, few bool, err error) {
-	if where = matching(row, words, filter); strings.TrimSpace(words) == "" {
+	if where = matching(row, words, filter); row.Type.TextIndex == "" || strings.TrimSpace(words) == "" {
 		return where, false, nil
 	}
 	cache, _ := a.texts.LoadOrStore(s.record.Name, &textindex.Cache{})
