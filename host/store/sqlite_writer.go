@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,7 +35,9 @@ type sqliteWrite struct {
 	run func(*sqliteConn) error
 	// alone keeps others out of its transaction, and alters turns foreign keys off for it.
 	alone, alters bool
-	done          chan error
+	// failure is what its last attempt ended with.
+	failure error
+	done    chan error
 }
 
 func (s *sqliteSource) Write(ctx context.Context, write func(Tx) error) error {
@@ -141,18 +144,14 @@ func (c *sqliteConn) setAltering(altering bool) error {
 	return err
 }
 
+// runBatch answers nobody before the commit. A write that fails may have done so
+// because of those before it, so its answer is true only once they are.
 func (w *sqliteWriter) runBatch(job *sqliteWrite) {
-	var written []*sqliteWrite
+	var batch []*sqliteWrite
 	for began := time.Now(); job != nil; job = w.next(false) {
-		if err := w.conn.attempt(job.run, len(written) > 0); err != nil {
-			job.done <- err
-		} else {
-			written = append(written, job)
-		}
-		if !w.conn.inTransaction() { // the failure took the whole batch with it
-			w.mu.Lock()
-			w.queue = append(written, w.queue...)
-			w.mu.Unlock()
+		job.failure = w.conn.attempt(job.run, len(batch) > 0)
+		if batch = append(batch, job); !w.conn.inTransaction() {
+			w.salvage(batch)
 			return
 		}
 		if job.alone || time.Since(began) > longestBatch {
@@ -163,9 +162,22 @@ func (w *sqliteWriter) runBatch(job *sqliteWrite) {
 	if w.conn.inTransaction() {
 		err = errors.Join(err, w.conn.exec("ROLLBACK"))
 	}
-	for _, job := range written {
-		job.done <- err
+	for _, job := range batch {
+		job.done <- cmp.Or(err, job.failure)
 	}
+}
+
+// salvage deals with a batch whose last write has ended the transaction. If it
+// took others with it, all run again, and that one by itself.
+func (w *sqliteWriter) salvage(batch []*sqliteWrite) {
+	last := batch[len(batch)-1]
+	if len(batch) == 1 {
+		last.done <- last.failure
+		return
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	last.alone, w.queue = true, append(batch, w.queue...)
 }
 
 // attempt runs a write, and takes it back if it fails. One that joins others
