@@ -47,6 +47,7 @@ func (h *Host) openCatalog(ctx context.Context) (err error) {
 
 func (h *Host) openOAuth(ctx context.Context) (err error) {
 	h.Admission = identity.NewAdmission(h.Identity, h.Audit, *h.Limits)
+	h.closeLater(h.Admission)
 	h.OAuth, err = oauth.Open(ctx, oauth.Options{
 		Settings: h.SignIn, Catalog: h.Catalog, Directory: h.Identity, Audit: h.Audit, Network: h.Network, Logger: h.Logger, Now: h.Now,
 	})

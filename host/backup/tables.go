@@ -64,6 +64,7 @@ var tables = []table{
 	{name: "_cellarer_formats", role: passing},
 	{name: "catalog_version", role: passing},
 	{name: "seats", role: passing},
+	{name: "throttles", role: passing},
 	{name: "sessions", role: passing, serial: "id"},
 	{name: "links", role: passing},
 	{name: "connections", role: passing, serial: "id"},

@@ -3,14 +3,12 @@ package identity
 import (
 	"context"
 	"errors"
-	"net/netip"
 	"strings"
 	"time"
 
 	"github.com/uptrace/bun"
 
 	"cellarer/host/audit"
-	"cellarer/sdk/abi"
 )
 
 // Limits are requests a minute; zero is no limit. A minute's worth may come at once.
@@ -24,40 +22,16 @@ type Limits struct {
 // DefaultLimits are far above what agents ask for.
 var DefaultLimits = Limits{Token: 300_000, Anonymous: 6_000}
 
-// An address may present freeBadTokens at once. Further ones are answered at
-// badTokensPerMinute, or throttled where that would take longer than badTokenPatience.
-const (
-	freeBadTokens      = 10
-	badTokensPerMinute = 120
-	badTokenPatience   = 2 * time.Second
-)
-
 // Admission applies the rules on who gets in.
 type Admission struct {
 	directory *Directory
 	log       *audit.Log
-	requests  *Limiter[visitor]
-	strangers *Limiter[visitor]
-	badTokens *Limiter[netip.Addr]
-	guesses   guesses
-}
-
-// visitor is a token's holder, or an address without a token.
-type visitor struct {
-	database, user string
-	address        netip.Addr
+	rates     *rates
 }
 
 // NewAdmission returns an Admission that records its refusals in log.
 func NewAdmission(directory *Directory, log *audit.Log, limits Limits) *Admission {
-	return &Admission{
-		directory: directory,
-		log:       log,
-		requests:  NewLimiter[visitor](limits.Token, limits.Token),
-		strangers: NewLimiter[visitor](limits.Anonymous, limits.Anonymous),
-		badTokens: NewLimiter[netip.Addr](badTokensPerMinute, freeBadTokens),
-		guesses:   newGuesses(),
-	}
+	return &Admission{directory: directory, log: log, rates: newRates(directory, limits)}
 }
 
 // Admit returns who a request works for, or a [*Refusal]. The Caller is the
@@ -66,7 +40,7 @@ func (a *Admission) Admit(ctx context.Context, req Request) (*Caller, error) {
 	now := a.directory.now()
 	r, caller, err := a.examine(ctx, req, now)
 	if err == nil {
-		err = a.checkRate(req, caller, now)
+		err = a.rates.check(req, caller, now)
 	}
 	if err == nil {
 		err = a.directory.takeSeat(ctx, r, caller.User, now)
@@ -79,7 +53,7 @@ func (a *Admission) Admit(ctx context.Context, req Request) (*Caller, error) {
 		return nil, err
 	}
 	if refusal.Reason == ReasonBadToken {
-		refusal = a.throttle(req.Address, now)
+		refusal = a.rates.throttle(req.Address, now)
 	}
 	a.note(req, r, caller, refusal)
 	return nil, refusal
@@ -177,32 +151,6 @@ func (r *roster) check(req Request, caller *Caller) error {
 		return refusedNoToken
 	}
 	return refuse(ReasonAllowList, "an admin can add them to mcp_allow", "`%s` is not on this database's MCP allow-list", caller.User)
-}
-
-func (a *Admission) checkRate(req Request, caller *Caller, now time.Time) error {
-	if req.Credential.kind == named {
-		return nil
-	}
-	limit, who := a.requests, visitor{database: caller.Database, user: caller.User}
-	if caller.Anonymous() {
-		limit, who.address = a.strangers, Subscriber(req.Address)
-	}
-	if wait, ok := limit.Take(who, now, 0); !ok {
-		cause := abi.Errorf(abi.CodeLimit, "more than %d requests a minute", limit.perMinute).WithHint("slow down, or ask the server's operator for a higher rate limit")
-		return &Refusal{Reason: ReasonRate, Cause: cause, Wait: wait}
-	}
-	return nil
-}
-
-// throttle is reached only by a token that has proved bad, so it cannot touch
-// the good ones from the same address.
-func (a *Admission) throttle(address netip.Addr, now time.Time) *Refusal {
-	wait, ok := a.badTokens.Take(Subscriber(address), now, badTokenPatience)
-	if ok {
-		return &Refusal{Reason: ReasonBadToken, Cause: refusedBadToken.Cause, Wait: wait}
-	}
-	cause := abi.Errorf(abi.CodeLimit, "too many bad tokens have come from this address").WithHint("a good token still works")
-	return &Refusal{Reason: ReasonThrottle, Cause: cause, Wait: wait}
 }
 
 // note names only a database that exists: any other name is a stranger's text.

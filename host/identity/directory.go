@@ -27,14 +27,16 @@ type Directory struct {
 	catalog *store.Catalog
 	now     func() time.Time
 	rosters store.Cached[rosters]
+
+	throttles *throttles
 }
 
 // Open prepares the directory's tables. The audit log's must exist before any change.
 func Open(ctx context.Context, catalog *store.Catalog, now func() time.Time) (*Directory, error) {
-	if err := catalog.Migrate(ctx, "identity", createTables, createSignInTables); err != nil {
+	if err := catalog.Migrate(ctx, "identity", createTables, createSignInTables, createThrottles); err != nil {
 		return nil, err
 	}
-	return &Directory{catalog: catalog, now: now}, nil
+	return &Directory{catalog: catalog, now: now, throttles: &throttles{db: catalog.DB}}, nil
 }
 
 // Caller returns a member, or Administrator, as the catalog stands now, with

@@ -5,7 +5,8 @@
 //
 // A [Directory] changes and lists them, and an [Admission] turns a request's
 // credentials into a [Caller]. Both read the catalog's version every time, so a
-// change made by any process holds on the next request.
+// change made by any process holds on the next request. Wrong passwords are counted
+// in the catalog; requests are counted in memory, and shared in the background.
 //
 // Of the host it imports only audit, store and suggest.
 package identity

@@ -55,6 +55,7 @@ func (w world) node(limits identity.Limits) *world {
 	w.Directory, err = identity.Open(w.t.Context(), w.catalog, w.now)
 	w.check(err)
 	w.admission = identity.NewAdmission(w.Directory, w.log, limits)
+	w.t.Cleanup(func() { w.check(w.admission.Close()) })
 	return &w
 }
 

@@ -3,20 +3,9 @@ package identity
 import (
 	"net/netip"
 	"testing"
-	"time"
 
 	"pgregory.net/rapid"
 )
-
-func TestLimiterForgetsRatherThanGrows(t *testing.T) {
-	l := NewLimiter[int](1, 1)
-	for key := range 3 * maxTracked {
-		l.Take(key, time.Time{}, 0)
-	}
-	if n := l.buckets.Len(); n != maxTracked {
-		t.Errorf("%d keys are tracked", n)
-	}
-}
 
 // A principal that is a valid name must include that user and nobody else.
 func TestNoTwoAccountsAnswerToOneName(t *testing.T) {

@@ -1,9 +1,9 @@
 package identity
 
 import (
+	"cmp"
 	"context"
 	"net/netip"
-	"time"
 
 	"github.com/uptrace/bun"
 
@@ -14,50 +14,26 @@ import (
 // ErrWrongPassword is also the answer for an account that does not exist or has no password.
 var ErrWrongPassword = abi.Errorf(abi.CodeForbidden, "the name or the password is wrong")
 
-// guesses counts wrong passwords. A name is counted whether or not it is an account's.
-type guesses struct {
-	// byPair stops one guesser long before they can lock anybody else out.
-	byPair    *Limiter[guesser]
-	byAddress *Limiter[guesser]
-	byName    *Limiter[guesser]
-}
+// The paces of wrong passwords. A name is counted whether or not it is an account's.
+var (
+	// guessesByPair stops one guesser long before they can lock anybody else out.
+	guessesByPair    = Pace{Name: "guess", PerMinute: 1, AtOnce: 5}
+	guessesByAddress = Pace{Name: "guess-from", PerMinute: 10, AtOnce: 30}
+	guessesByName    = Pace{Name: "guess-at", PerMinute: 3, AtOnce: 20}
+)
 
-type guesser struct {
-	// name is a hash, and so of bounded length.
-	name    string
-	address netip.Addr
-}
+var errGuessing = abi.Errorf(abi.CodeLimit, "too many wrong passwords have been tried").WithHint("try again in a minute")
 
-func newGuesses() guesses {
-	return guesses{byPair: NewLimiter[guesser](1, 5), byAddress: NewLimiter[guesser](10, 30), byName: NewLimiter[guesser](3, 20)}
-}
-
-// take counts a guess before it is checked, so that many at once gain nothing.
-// The owner of a name gets in from a familiar address however much others guess.
-func (g guesses) take(who guesser, familiar bool, now time.Time) (refund func(), _ *Refusal) {
-	type bound struct {
-		limiter *Limiter[guesser]
-		key     guesser
-	}
-	bounds := []bound{{g.byAddress, guesser{address: who.address}}, {g.byPair, who}}
+// guess returns what a password counts as until it has proved right, so that many at once
+// gain nothing. The owner of a name gets in from a familiar address however much others guess.
+func guess(user string, address netip.Addr, familiar bool) turns {
+	// Only a little of its hash is stored, as the name may be a mistyped password.
+	name := hashToken(accountKey(user))[:6]
+	counted := turns{}.add(guessesByAddress, address.String()).add(guessesByPair, name+" "+address.String())
 	if !familiar {
-		bounds = append(bounds, bound{g.byName, guesser{name: who.name}})
+		counted.add(guessesByName, name)
 	}
-	var turns []func()
-	refund = func() {
-		for _, giveBack := range turns {
-			giveBack()
-		}
-	}
-	for _, b := range bounds {
-		wait, giveBack := b.limiter.reserve(b.key, now)
-		if turns = append(turns, giveBack); wait > 0 {
-			refund()
-			cause := abi.Errorf(abi.CodeLimit, "too many wrong passwords have been tried").WithHint("try again in a minute")
-			return nil, &Refusal{Reason: ReasonThrottle, Cause: cause, Wait: wait}
-		}
-	}
-	return refund, nil
+	return counted
 }
 
 // SignIn starts a session for whoever knows an account's password. It fails
@@ -137,11 +113,13 @@ func (a *Admission) checkPassword(ctx context.Context, user, password string, fr
 	}
 	// The log gets only an account's name: any other may be a mistyped password.
 	refused := audit.Event{Kind: audit.KindRefusal, User: account.Name, Client: from.Client, Address: from.Address, Action: actionSignIn}
-	refund, refusal := a.guesses.take(guesser{hashToken(accountKey(user)), address}, familiar, a.directory.now())
-	if refusal != nil {
+	counted := guess(user, address, familiar)
+	if wait, err := a.directory.throttles.take(ctx, counted, a.directory.now()); err != nil {
+		return nil, err
+	} else if wait > 0 {
 		refused.Detail = "wrong_passwords_throttled"
 		a.log.Note(refused)
-		return nil, refusal
+		return nil, &Refusal{Reason: ReasonThrottle, Cause: errGuessing, Wait: wait}
 	}
 	right, err := matches(ctx, account.PasswordHash, password)
 	if err == nil && !right {
@@ -149,6 +127,5 @@ func (a *Admission) checkPassword(ctx context.Context, user, password string, fr
 		a.log.Note(refused)
 		return nil, ErrWrongPassword
 	}
-	refund()
-	return account, err
+	return account, cmp.Or(err, a.directory.throttles.refund(ctx, counted))
 }

@@ -17,9 +17,9 @@ import (
 )
 
 // Anyone may register, so what strangers leave is bounded in pace, number and time.
+var registrations = identity.Pace{Name: "register", PerMinute: 10, AtOnce: 30}
+
 const (
-	registrationsAtOnce    = 30
-	registrationsPerMinute = 10
 	// MaxStrangers bounds the clients that nobody has let in. The oldest gives way.
 	MaxStrangers = 1000
 	// StrangerLifetime is how long such a client is kept.
@@ -44,7 +44,9 @@ type Registration struct {
 // Register answers a POST to [RegisterPath].
 func (s *Server) Register(r *http.Request, from identity.Visitor) (*Registration, error) {
 	now := s.opts.Now()
-	if _, ok := s.registrations.Take(identity.Subscriber(from.Address), now, 0); !ok {
+	if ok, err := s.opts.Directory.TakeTurn(r.Context(), registrations, from.Address); err != nil {
+		return nil, err
+	} else if !ok {
 		return nil, Errorf(TooManyRequests, "too many apps have registered from this address; try again in a minute")
 	}
 	reg := &Registration{IssuedAt: now.Unix(), GrantTypes: grantTypes, ResponseTypes: []string{"code"}}

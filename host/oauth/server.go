@@ -4,7 +4,6 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
-	"net/netip"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -42,20 +41,15 @@ type Server struct {
 	// Issuers is nil if the operator trusts none.
 	Issuers *Issuers
 
-	opts          Options
-	registrations *identity.Limiter[netip.Addr]
-	fetcher       *http.Client
-	documents     *lru.Cache[string, fetched]
+	opts      Options
+	fetcher   *http.Client
+	documents *lru.Cache[string, fetched]
 }
 
 // Open prepares the table of clients. It reaches no provider or issuer, so that
 // one that is down does not keep the server from starting.
 func Open(ctx context.Context, opts Options) (_ *Server, err error) {
-	s := &Server{
-		opts:          opts,
-		registrations: identity.NewLimiter[netip.Addr](registrationsPerMinute, registrationsAtOnce),
-		fetcher:       opts.Network.PublicClient(documentTimeout),
-	}
+	s := &Server{opts: opts, fetcher: opts.Network.PublicClient(documentTimeout)}
 	if s.Provider, err = newProvider(opts.Provider, opts.Logger, opts.Now); err != nil {
 		return nil, err
 	}
