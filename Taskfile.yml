@@ -27,7 +27,9 @@ tasks:
 
   bench:
     desc: Measure beside MCP Toolbox and DBHub; needs Node 22 and $CELLARER_TEST_POSTGRES
-    cmd: go run ./cmd/bench {{.CLI_ARGS}}
+    cmds:
+      - go run ./cmd/bench --orders 1000000 {{.CLI_ARGS}}
+      - go run ./cmd/bench --orders 10000 --workloads 1,2,3,3b,4,4t,5,6 {{.CLI_ARGS}}
 
   bench:knowledge:
     desc: Measure the knowledge index beside bleve as it comes and SQLite FTS5

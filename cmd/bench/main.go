@@ -66,7 +66,7 @@ func newRootCommand() *cobra.Command {
 	flags.StringVar(&o.cache, "cache", "", "folder for the data and the peers (default: in the user's cache folder)")
 	flags.StringVar(&o.binary, "binary", "", "cellarer binary to measure (default: built from this module)")
 	flags.StringVar(&o.cpuProfile, "cpu-profile", "", "write Cellarer's CPU profile to `PREFIX`-ENGINE.pprof")
-	root.AddCommand(newKnowledgeCommand())
+	root.AddCommand(newFloorCommand(), newKnowledgeCommand())
 	return root
 }
 

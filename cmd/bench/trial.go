@@ -101,6 +101,7 @@ func (t *trial) measureServers(ctx context.Context) error {
 		measure func() error
 	}{
 		{true, func() error { return t.measure(ctx, servers, chosen(false)) }},
+		{t.wants(floorName), func() error { return t.measureFloor(ctx, servers) }},
 		{ours && t.wants("4t"), func() error { return t.measureTextIndex(ctx, servers) }},
 		{ours && t.wants("rights"), func() error { return t.measureRights(ctx, servers[0]) }},
 		{ours && t.wants("advice"), func() error { return t.measureAdvice(ctx, servers[0]) }},

@@ -42,13 +42,13 @@ type workload struct {
 	want func(draw) []row
 }
 
-// workloadNames lists the shop's workloads, then those that only Cellarer has.
+// workloadNames lists the shop's workloads, then the other measurements.
 func workloadNames() []string {
 	var names []string
 	for _, w := range new(shop).workloads() {
 		names = append(names, w.name)
 	}
-	return append(names, "4t", "rights", "advice", "import")
+	return append(names, floorName, "4t", "rights", "advice", "import")
 }
 
 func (s *shop) workloads() []workload {
