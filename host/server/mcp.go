@@ -76,6 +76,9 @@ func (s *Server) newMCPServer() *mcp.Server {
 //
 //go:noinline
 func growStack(i int) byte {
+	if i == 0 { // the frame is reserved on entry, and need not be cleared
+		return 0
+	}
 	var frame [20 << 10]byte
 	return frame[i]
 }
