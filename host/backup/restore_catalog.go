@@ -31,7 +31,7 @@ func (r *restore) restoreDatabase(ctx context.Context, tx bun.Tx, j *job) error 
 		return err
 	}
 	from := j.held.Name
-	if err := r.addAccounts(ctx, tx, tableNamed("accounts").of(from), tableNamed("subjects").of(from)); err != nil {
+	if err := r.addAccounts(ctx, tx, tableNamed("accounts").of(from), tableNamed("subjects").of(from), tableNamed("subject_ties").of(from)); err != nil {
 		return err
 	}
 	if err := r.add(ctx, tx, tableNamed("plugin_releases").of(from), tableNamed("plugin_files").of(from)); err != nil {
@@ -96,7 +96,7 @@ func (r *restore) add(ctx context.Context, tx bun.Tx, picked ...rows) error {
 }
 
 // addAccounts never takes away a password that was set after the backup.
-func (r *restore) addAccounts(ctx context.Context, tx bun.Tx, accounts, subjects rows) error {
+func (r *restore) addAccounts(ctx context.Context, tx bun.Tx, accounts rows, subjects ...rows) error {
 	if !r.Credentials {
 		return r.add(ctx, tx, accounts.with("password_hash", ""))
 	}
@@ -104,7 +104,7 @@ func (r *restore) addAccounts(ctx context.Context, tx bun.Tx, accounts, subjects
 	if err := accounts.copy(ctx, r.staged.Catalog.DB, tx); err != nil {
 		return err
 	}
-	return r.add(ctx, tx, subjects)
+	return r.add(ctx, tx, subjects...)
 }
 
 // replaceOwned replaces the rows of a database, or with no names those of the server.

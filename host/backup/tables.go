@@ -38,6 +38,7 @@ var tables = []table{
 	{name: "databases", role: particular, owner: "name"},
 	{name: "accounts", role: particular, needed: `"key" IN ` + itsMembers},
 	{name: "subjects", role: particular, needed: "account IN " + itsMembers},
+	{name: "subject_ties", role: particular, needed: "account IN " + itsMembers},
 	{name: "tokens", role: particular, owner: "database"},
 	{name: "plugin_releases", role: particular, needed: itsReleases},
 	{name: "plugin_files", role: particular, needed: itsReleases},

@@ -98,7 +98,7 @@ const untidyPostgres = `
 	CREATE MATERIALIZED VIEW last_seen AS SELECT max(seen) FROM "Odd.one".shop;
 	COMMENT ON VIEW stock IS 'On hand'; COMMENT ON COLUMN stock.qty IS 'Pieces';
 	GRANT SELECT ON stock TO pg_monitor; GRANT SELECT (qty) ON total TO PUBLIC;
-	ALTER DEFAULT PRIVILEGES GRANT INSERT ON TABLES TO pg_checkpoint`
+	ALTER DEFAULT PRIVILEGES GRANT INSERT ON TABLES TO pg_signal_backend`
 
 func TestARetypedColumnKeepsAllElse(t *testing.T) {
 	t.Parallel()

@@ -101,7 +101,7 @@ func (a *Admission) identify(ctx context.Context, r *roster, req Request, versio
 		return r.holder(ctx, a.directory.catalog.DB, req.Credential.text, version, now)
 	case vouched:
 		if caller := r.vouchedCaller(req.Credential.claims, req.Credential.scopes, version); caller != nil && now.Before(req.Credential.until) {
-			return caller, nil
+			return caller, r.checkSubject(ctx, a.directory.catalog.DB, req.Credential.claims)
 		}
 		return nil, refusedBadToken
 	case browser:

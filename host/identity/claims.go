@@ -27,6 +27,8 @@ var ErrUnknownSubject = abi.Errorf(abi.CodeForbidden, "you have no account on th
 // Claims are what a trusted issuer says of a person.
 type Claims struct {
 	Issuer, Subject string
+	// Pairwise says of a bearer token that its issuer gives a person another subject for each audience.
+	Pairwise bool
 	// User is an account's name. No issuer can vouch for Administrator.
 	User string
 	// Groups is nil if the issuer says nothing of them.
@@ -69,15 +71,17 @@ func (d *Directory) signInByClaims(ctx context.Context, claims Claims, join []st
 	if err != nil {
 		return Session{}, err
 	}
-	// An address that has passed to another person does not bring the account with it.
-	if known != nil && known.Issuer == said.Issuer && known.Subject != said.Subject {
-		return Session{}, ErrUnknownSubject
+	if tied, err := tiedSubject(ctx, db, claims.tie()); err != nil || tied != "" && tied != claims.Subject {
+		return Session{}, cmp.Or[error](err, ErrUnknownSubject)
 	}
 	if err := d.join(ctx, by, join); err != nil {
 		return Session{}, err
 	}
 	account, err := findAccount(ctx, db, claims.User)
 	if account == nil {
+		return Session{}, cmp.Or[error](err, ErrUnknownSubject)
+	}
+	if tied, err := tieSubject(ctx, db, &claims); err != nil || tied != claims.Subject {
 		return Session{}, cmp.Or[error](err, ErrUnknownSubject)
 	}
 	if !reflect.DeepEqual(known, said) {

@@ -33,7 +33,7 @@ type Directory struct {
 
 // Open prepares the directory's tables. The audit log's must exist before any change.
 func Open(ctx context.Context, catalog *store.Catalog, now func() time.Time) (*Directory, error) {
-	if err := catalog.Migrate(ctx, "identity", createTables, createSignInTables, createThrottles); err != nil {
+	if err := catalog.Migrate(ctx, "identity", createTables, createSignInTables, createThrottles, createTies); err != nil {
 		return nil, err
 	}
 	return &Directory{catalog: catalog, now: now, throttles: &throttles{db: catalog.DB}}, nil

@@ -32,6 +32,8 @@ type roster struct {
 	byHash map[string]*tokenRow
 	// accesses holds the access tokens that have been seen, by hash.
 	accesses *lru.Cache[string, *access]
+	// subjects maps each tie that has been seen to its subject.
+	subjects sync.Map
 	// seated maps a member's name to the time.Time until which their seat need
 	// not be looked at again.
 	seated sync.Map

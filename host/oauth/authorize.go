@@ -53,6 +53,8 @@ func (s *Server) Authorize(ctx context.Context, issuer string, query url.Values)
 		return nil, Errorf(InvalidRedirectURI, "redirect_uri is not one of the addresses that the app has registered")
 	}
 	switch {
+	case query.Get("response_type") == "":
+		a.Fault = Errorf(InvalidRequest, "the parameter response_type is missing")
 	case query.Get("response_type") != "code":
 		a.Fault = Errorf(UnsupportedResponseType, "response_type must be code")
 	case query.Get("code_challenge_method") != "S256" || !challengeForm.MatchString(a.challenge):

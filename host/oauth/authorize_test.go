@@ -43,6 +43,7 @@ func TestAFaultyRequestGetsNoCodeAndRedirectsUnaskedOnlyToLoopback(t *testing.T)
 		{"code_challenge", "", oauth.InvalidRequest},
 		{"code_challenge_method", "plain", oauth.InvalidRequest},
 		{"code_challenge_method", "", oauth.InvalidRequest},
+		{"response_type", "", oauth.InvalidRequest},
 		{"response_type", "token", oauth.UnsupportedResponseType},
 		{"resource", "https://other.example/shop", oauth.InvalidTarget},
 	} {

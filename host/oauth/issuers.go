@@ -75,7 +75,9 @@ func (i *Issuers) Credential(ctx context.Context, token, ownURL, database string
 	for _, key := range keys {
 		var claims claimSet
 		if parsed.Claims(key, &claims) == nil {
-			return identity.Vouched(i.settings.Claims.read(claims), scopesOf(claims), said.Expiry.Time()), nil
+			vouched := i.settings.Claims.read(claims)
+			vouched.Pairwise = ring.known.Load().pairwise
+			return identity.Vouched(vouched, scopesOf(claims), said.Expiry.Time()), nil
 		}
 	}
 	return plain, err

@@ -1,6 +1,7 @@
 package oauth_test
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"sync/atomic"
@@ -23,8 +24,9 @@ type trusting struct {
 
 	issuer *mockoidc.MockOIDC
 	// key is the one that the issuer signs with and lists.
-	key     atomic.Pointer[mockoidc.Keypair]
-	fetches atomic.Int32
+	key      atomic.Pointer[mockoidc.Keypair]
+	fetches  atomic.Int32
+	pairwise atomic.Bool
 }
 
 func newTrusting(t *testing.T, settings oauth.JWTSettings) *trusting {
@@ -32,6 +34,10 @@ func newTrusting(t *testing.T, settings oauth.JWTSettings) *trusting {
 	w := &trusting{}
 	w.issuer = startProvider(t, func(next http.Handler) http.Handler {
 		return http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
+			if r.URL.Path == mockoidc.DiscoveryEndpoint && w.pairwise.Load() {
+				fmt.Fprintf(out, `{"issuer": %q, "jwks_uri": %q, "subject_types_supported": ["pairwise"]}`, w.issuer.Issuer(), w.issuer.JWKSEndpoint())
+				return
+			}
 			if r.URL.Path != mockoidc.JWKSEndpoint {
 				next.ServeHTTP(out, r)
 				return
@@ -120,6 +126,39 @@ func TestAJWTBringsItsScopesAndGroups(t *testing.T) {
 	w.call("/shop", inSales, searchItems).want(http.StatusForbidden, "allow-list")
 	w.Check(w.RemoveMember(t.Context(), "shop", "bob"))
 	w.wantOut(inSales)
+}
+
+func TestAJWTIsTiedToItsAccountBySubject(t *testing.T) {
+	t.Parallel()
+	for name, pairwise := range map[string]bool{"public": false, "pairwise": true} {
+		t.Run(name, func(t *testing.T) {
+			w := newTrusting(t, oauth.JWTSettings{})
+			w.pairwise.Store(pairwise)
+			as := func(user string, subject any) string { return w.sign(jwt.MapClaims{"email": user, "sub": subject}) }
+			signIn := func(user, subject string) error {
+				_, err := w.Admission.SignInByClaims(t.Context(), identity.Claims{Issuer: w.issuer.Issuer(), Subject: subject, User: user}, nil, identity.Visitor{})
+				return err
+			}
+			w.wantIn(as("jane", "j-1"))
+			w.wantOut(as("JANE", "j-2"))
+			w.wantOut(as("jane", nil))
+			w.wantIn(as("jane", "j-1"))
+			if err := signIn("jane", "j-2"); (err == nil) != pairwise {
+				t.Errorf("a sign-in under another subject: %v", err)
+			}
+
+			w.AddMember(identity.Member{Database: "shop", Name: "bob"})
+			w.Check(signIn("bob", "b-1"))
+			if got := w.call("/shop", as("bob", "b-2"), searchItems); pairwise {
+				got.want(http.StatusOK)
+			} else {
+				got.want(http.StatusUnauthorized)
+			}
+			w.Check(w.RemoveMember(t.Context(), "shop", "bob"))
+			w.AddMember(identity.Member{Database: "shop", Name: "bob"})
+			w.call("/shop", as("bob", "b-3"), searchItems).want(http.StatusOK)
+		})
+	}
 }
 
 func TestOneTokensGroupsOpenNoEntityToAnother(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 	"log/slog"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -35,7 +36,9 @@ type keyring struct {
 
 type keySet struct {
 	keys []jose.JSONWebKey
-	at   time.Time
+	// pairwise says that the issuer offers only subjects that differ by audience.
+	pairwise bool
+	at       time.Time
 }
 
 func (s *keySet) fresh(now time.Time) bool { return s != nil && now.Sub(s.at) < keyLifetime }
@@ -61,10 +64,10 @@ func (k *keyring) find(ctx context.Context, id string, now time.Time) ([]jose.JS
 	if now.Sub(k.triedAt) >= keyPause {
 		k.triedAt = now
 		// A caller who hangs up must not use up the turn of all the others.
-		if keys, err := k.fetch(context.WithoutCancel(ctx)); err != nil {
+		if set, err := k.fetch(context.WithoutCancel(ctx), now); err != nil {
 			k.logger.Error("cannot read a trusted issuer's keys", "issuer", k.issuer, "error", err)
 		} else {
-			k.known.Store(&keySet{keys, now})
+			k.known.Store(set)
 		}
 	}
 	if known := k.known.Load(); known.fresh(now) {
@@ -73,12 +76,15 @@ func (k *keyring) find(ctx context.Context, id string, now time.Time) ([]jose.JS
 	return nil, unreachable(k.issuer)
 }
 
-func (k *keyring) fetch(ctx context.Context) (keys []jose.JSONWebKey, _ error) {
+func (k *keyring) fetch(ctx context.Context, now time.Time) (*keySet, error) {
 	provider, err := oidc.NewProvider(oidc.ClientContext(ctx, trustedClient), k.issuer)
 	if err != nil {
 		return nil, err
 	}
-	var metadata oidc.ProviderConfig
+	var metadata struct {
+		JWKSURL      string   `json:"jwks_uri"`
+		SubjectTypes []string `json:"subject_types_supported"`
+	}
 	if err := provider.Claims(&metadata); err != nil {
 		return nil, err
 	}
@@ -93,11 +99,12 @@ func (k *keyring) fetch(ctx context.Context) (keys []jose.JSONWebKey, _ error) {
 	if err := json.NewDecoder(io.LimitReader(response.Body, maxKeySetSize)).Decode(&set); err != nil {
 		return nil, err
 	}
+	found := &keySet{pairwise: slices.Equal(metadata.SubjectTypes, []string{"pairwise"}), at: now}
 	for _, text := range set.Keys {
 		// A key of a kind that is unknown here does not spoil the others.
 		if key := (jose.JSONWebKey{}); key.UnmarshalJSON(text) == nil && key.IsPublic() && key.Use != "enc" {
-			keys = append(keys, key)
+			found.keys = append(found.keys, key)
 		}
 	}
-	return keys, nil
+	return found, nil
 }

@@ -138,6 +138,9 @@ func (p *Provider) redeem(ctx context.Context, d *discovery, callback string, a 
 	if query.Has("error") {
 		return nil, fmt.Errorf("the provider says %.100s: %.300s", query.Get("error"), query.Get("error_description"))
 	}
+	if query.Has("iss") && query.Get("iss") != p.Issuer { // RFC 9207
+		return nil, errors.New("the answer is another issuer's")
+	}
 	tokens, err := p.config(d, callback).Exchange(ctx, query.Get("code"), oauth2.VerifierOption(a.verifier()))
 	if err != nil {
 		return nil, err
@@ -152,6 +155,10 @@ func (p *Provider) redeem(ctx context.Context, d *discovery, callback string, a 
 	}
 	if err := token.Claims(&claims); err != nil {
 		return nil, err
+	}
+	// OpenID Connect asks for both checks, and go-oidc leaves them to its user.
+	if party := claims.text("azp"); token.Subject == "" || party != "" && party != p.ClientID {
+		return nil, errors.New("the ID token has no subject, or was issued to another client")
 	}
 	// Some providers keep the ID token thin, and tell the rest only when asked.
 	if read := p.Claims.read(claims); d.UserInfoEndpoint() == "" || read.Groups != nil && read.User != "" && read.User != read.Subject {

@@ -149,7 +149,7 @@ func TestTheProviderLetsInOnlyWhomItTrulyVouchesFor(t *testing.T) {
 
 	for why, cases := range map[string][]jwt.MapClaims{
 		"no account here": {{"email": "mallory@acme.example"}, {"email": "administrator"}, {"email_verified": false}, {"email_verified": "false"}, {"sub": "e-2"}},
-		"did not work":    {{"nonce": "another"}, {"nonce": nil}, {"aud": "another-app"}, {"iss": "https://other.example"}, {"exp": time.Now().Add(-time.Hour).Unix()}},
+		"did not work":    {{"nonce": "another"}, {"nonce": nil}, {"aud": "another-app"}, {"azp": "another-app"}, {"sub": nil}, {"iss": "https://other.example"}, {"exp": time.Now().Add(-time.Hour).Unix()}},
 	} {
 		for _, changes := range cases {
 			t.Log(changes)
@@ -177,6 +177,8 @@ func TestTheProvidersAnswerWorksOnlyInTheBrowserThatAsked(t *testing.T) {
 		t.Errorf("led to %s", next)
 	}
 	asker.Get(back).Want(http.StatusForbidden, "did not work")
+	victim.Get(begin(victim, "/")+"&iss=https://other.example").Want(http.StatusForbidden, "did not work")
+	victim.Get(begin(victim, "/") + "&iss=" + url.QueryEscape(c.provider.Issuer())).Want(http.StatusSeeOther)
 }
 
 func TestWhoeverSignsInCanBeMadeAMember(t *testing.T) {

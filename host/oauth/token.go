@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 
 	"cellarer/host/audit"
 	"cellarer/host/identity"
@@ -47,11 +48,13 @@ func (s *Server) issue(r *http.Request, issuer string) (identity.Issued, error) 
 		return identity.Issued{}, err
 	}
 	request := tokenRequest{form: form, clientID: clientID, issuer: issuer}
-	switch form.Get("grant_type") {
-	case grantCode:
+	switch grant := form.Get("grant_type"); {
+	case grant == grantCode && form.Get("code") != "":
 		return s.opts.Directory.Redeem(r.Context(), form.Get("code"), request.checkCode)
-	case grantRefresh:
+	case grant == grantRefresh && form.Get("refresh_token") != "":
 		return s.opts.Directory.Refresh(r.Context(), form.Get("refresh_token"), request.checkRefresh)
+	case grant == "" || slices.Contains(grantTypes, grant):
+		return identity.Issued{}, Errorf(InvalidRequest, "send grant_type, with its code or its refresh_token")
 	default:
 		return identity.Issued{}, Errorf(UnsupportedGrantType, "grant_type must be %s or %s; a program without a person uses a personal token", grantCode, grantRefresh)
 	}

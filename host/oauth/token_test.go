@@ -55,14 +55,15 @@ func TestACodeIsRefusedToAllButItsOwner(t *testing.T) {
 		{"an unknown client", "client_id", "nobody\x00", oauth.InvalidClient},
 		{"another database", "resource", w.URL + "/crm", oauth.InvalidTarget},
 		{"another server", "resource", w.URL + "0/shop", oauth.InvalidTarget},
-		{"no code", "code", "", oauth.InvalidGrant},
+		{"no code", "code", "", oauth.InvalidRequest},
+		{"no grant", "grant_type", "", oauth.InvalidRequest},
 		{"another grant", "grant_type", "client_credentials", oauth.UnsupportedGrantType},
 	} {
 		t.Log(c.name)
 		a.redeem(code, c.param, c.value).refused(c.want)
 	}
 	a.refresh(code).refused(oauth.InvalidGrant)
-	a.refresh("").refused(oauth.InvalidGrant)
+	a.refresh("").refused(oauth.InvalidRequest)
 	w.send(http.MethodPost, "/token", `{"grant_type": "authorization_code"}`).refused(oauth.InvalidRequest)
 	w.send(http.MethodPost, "/token", "code=1&code=2").refused(oauth.InvalidRequest)
 
