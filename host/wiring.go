@@ -79,7 +79,7 @@ func (h *Host) openScripts(context.Context) error {
 
 func (h *Host) openModelling(context.Context) error {
 	h.Modelling = &modelling.Service{
-		Catalog: h.Catalog, Databases: h.Databases, Directory: h.Identity, Now: h.Now,
+		Databases: h.Databases, Directory: h.Identity, Now: h.Now,
 		CheckScript: h.Scripts.Check, WarmScripts: h.Scripts.Warm,
 	}
 	h.offer(gate.ModelOperations(h.Modelling))

@@ -103,7 +103,16 @@ func newDBSetCommand(a *app) *cobra.Command {
 			return keys, cobra.ShellCompDirectiveNoSpace | cobra.ShellCompDirectiveNoFileComp
 		},
 		RunE: a.withHost(func(cmd *cobra.Command, h *host.Host, args []string) error {
-			return h.Identity.Configure(cmd.Context(), identity.Operator, args[0], args[1:]...)
+			if err := h.Identity.Configure(cmd.Context(), identity.Operator, args[0], args[1:]...); err != nil {
+				return err
+			}
+			record, err := store.FindDatabase(cmd.Context(), h.Catalog.DB, args[0])
+			if err != nil {
+				return err
+			}
+			empty, err := h.Identity.EmptyGroups(cmd.Context(), record.Name, record.MCPAllow...)
+			warnOfGroups(cmd, empty)
+			return err
 		}),
 	}
 }

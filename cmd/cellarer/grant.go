@@ -42,7 +42,9 @@ types. Granting an action again, for the same type, person and rule, replaces th
 				return err
 			}
 			advise(cmd, "Granted %s.", grant)
-			return nil
+			empty, err := editor.EmptyGroups(cmd.Context(), grant.To)
+			warnOfGroups(cmd, empty)
+			return err
 		}),
 	}
 	flags := cmd.Flags()
@@ -55,6 +57,12 @@ types. Granting an action again, for the same type, person and rule, replaces th
 	cobra.CheckErr(cmd.MarkFlagRequired("to"))
 	cobra.CheckErr(cmd.MarkFlagRequired("can"))
 	return cmd
+}
+
+func warnOfGroups(cmd *cobra.Command, empty []identity.EmptyGroup) {
+	for _, group := range empty {
+		advise(cmd, "Warning: %s", group)
+	}
 }
 
 func newRevokeCommand(a *app) *cobra.Command {

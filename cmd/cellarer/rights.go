@@ -18,11 +18,7 @@ func newRightsCommand(a *app) *cobra.Command {
 	}
 	cmd.AddCommand(
 		newRightsListCommand(a),
-		newSwitchCommand(a, (*database.Editor).Assign, &cobra.Command{
-			Use:     "assign DB RIGHTS_GROUP WHO",
-			Short:   "Give all the grants of a rights group to a user or a group",
-			Example: "  cellarer grant chinook Invoice --to rights:sales --can read\n  cellarer rights assign chinook sales jane",
-		}),
+		newRightsAssignCommand(a),
 		newSwitchCommand(a, (*database.Editor).Reveal, &cobra.Command{
 			Use:     "reveal DB TYPE PROPERTY",
 			Short:   "Stop masking a property that is only named like a credential",
@@ -45,6 +41,22 @@ func newSwitchCommand(a *app, set func(e *database.Editor, ctx context.Context, 
 		return set(editor, cmd.Context(), args[0], args[1], !*remove)
 	})
 	return cmd
+}
+
+func newRightsAssignCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "assign DB RIGHTS_GROUP WHO",
+		Short:   "Give all the grants of a rights group to a user or a group",
+		Example: "  cellarer grant chinook Invoice --to rights:sales --can read\n  cellarer rights assign chinook sales jane",
+	}
+	return newSwitchCommand(a, func(editor *database.Editor, ctx context.Context, group, who string, given bool) error {
+		if err := editor.Assign(ctx, group, who, given); err != nil || !given {
+			return err
+		}
+		empty, err := editor.EmptyGroups(ctx, who)
+		warnOfGroups(cmd, empty)
+		return err
+	}, cmd)
 }
 
 func newRightsListCommand(a *app) *cobra.Command {

@@ -72,3 +72,8 @@ func (e *Editor) Notes() (notes []string) {
 	note("Without history", e.Policy.WithoutHistory)
 	return notes
 }
+
+// EmptyGroups returns the user groups that have no member, among some principals.
+func (e *Editor) EmptyGroups(ctx context.Context, principals ...string) ([]identity.EmptyGroup, error) {
+	return e.directory.EmptyGroups(ctx, e.database.record.Name, principals...)
+}

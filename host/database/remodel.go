@@ -26,6 +26,8 @@ type Remodelling struct {
 	Policy *rights.Policy
 	// Record is kept in the history of the model.
 	Record any
+	// InCatalog, if it is set, does the catalog's part of the change, after all the rest.
+	InCatalog func(context.Context, bun.Tx) error
 
 	source  store.Reader
 	outcome *Snapshot
@@ -62,10 +64,10 @@ func (d *Database) Remodel(ctx context.Context, change func(*Remodelling) error)
 		}
 		r := remodeller{snapshot: snapshot, change: change}
 		if d.record.Writable {
-			err = snapshot.Source.Alter(ctx, func(tx store.Tx) error { return r.run(ctx, tx, snapshot.Source.Dialect(), tx) })
+			err = r.inSource(ctx, d.set.catalog)
 		} else {
 			r.owner = d.record.Name
-			err = d.set.catalog.Change(ctx, func(ctx context.Context, tx bun.Tx) error { return r.run(ctx, catalogTx{tx}, dialectOf(tx), nil) })
+			err = r.inCatalog(ctx, d.set.catalog)
 		}
 		if err == nil && r.outcome != nil {
 			r.outcome.versions.design = snapshot.versions.design + 1
@@ -84,6 +86,8 @@ type remodeller struct {
 	owner    string
 	dialect  store.Dialect
 	outcome  *Snapshot
+	// catalogPart is that of the latest run.
+	catalogPart func(context.Context, bun.Tx) error
 }
 
 // run reaches the state through home, which is the source's transaction or the catalog's.
@@ -103,7 +107,7 @@ func (r *remodeller) run(ctx context.Context, home store.Querier, dialect store.
 	if err != nil {
 		return err
 	}
-	r.outcome = work.outcome
+	r.outcome, r.catalogPart = work.outcome, work.InCatalog
 	return home.Query(ctx, statements...)
 }
 

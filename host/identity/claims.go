@@ -42,7 +42,7 @@ var notInName = regexp.MustCompile(`[^\pL\pM\pN_.@+-]+`)
 func (c *Claims) groups() []string {
 	byKey := map[string]string{}
 	for _, claimed := range c.Groups {
-		if group := strings.Trim(notInName.ReplaceAllString(claimed, "-"), "-"); checkGroupName(group) == nil {
+		if group := strings.Trim(notInName.ReplaceAllString(claimed, "-"), "-"); CheckGroupName(group) == nil {
 			byKey[accountKey(group)] = group
 		}
 	}

@@ -126,10 +126,10 @@ func (r *memberRow) setPassword(ctx context.Context, tx bun.Tx, by audit.Actor, 
 	return setPassword(ctx, tx, r.Account, hash)
 }
 
-// RemoveMember ends a membership with its token, connected apps and seat, and
-// the account, with its sessions, with its last membership.
+// RemoveMember ends a membership with its token, connected apps, seat and place on
+// the MCP allow-list, and the account, with its sessions, with its last membership.
 func (d *Directory) RemoveMember(ctx context.Context, by audit.Actor, database, user string) error {
-	return d.change(ctx, by, database, "user remove", func(tx bun.Tx, _ *store.Database) (string, error) {
+	return d.change(ctx, by, database, "user remove", func(tx bun.Tx, record *store.Database) (string, error) {
 		row, err := findMember(ctx, tx, database, user)
 		if err != nil {
 			return "", err
@@ -141,6 +141,9 @@ func (d *Directory) RemoveMember(ctx context.Context, by audit.Actor, database, 
 			if _, err := tx.NewDelete().Model(model).Where(`"database" = ? AND account = ?`, database, row.Account).Exec(ctx); err != nil {
 				return "", err
 			}
+		}
+		if err := disallow(ctx, tx, record, row.Name); err != nil {
+			return "", err
 		}
 		return row.Name, dropIfUnused(ctx, tx, row.Account)
 	})
@@ -181,7 +184,7 @@ func (r *memberRow) apply(change MemberChange) error {
 	if change.Groups != nil {
 		r.Groups = []string{}
 		for _, group := range *change.Groups {
-			if err := checkGroupName(group); err != nil {
+			if err := CheckGroupName(group); err != nil {
 				return err
 			}
 			if !containsFold(r.Groups, group) {

@@ -45,7 +45,8 @@ func checkUserName(name string) error {
 	return checkName("user", name)
 }
 
-func checkGroupName(name string) error {
+// CheckGroupName says why a name cannot be a user group's.
+func CheckGroupName(name string) error {
 	if strings.EqualFold(name, Admins) {
 		return abi.Errorf(abi.CodeInvalid, "the group `%s` always holds exactly the admins", Admins).
 			WithHint("make the member an admin instead")

@@ -2,6 +2,7 @@ package identity
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -86,4 +87,18 @@ func (r *roster) parseAllowList(value string) (_ []string, err error) {
 		}
 	}
 	return entries, nil
+}
+
+// disallow takes a principal off a database's MCP allow-list. Administrator takes
+// the place of the last one, since an empty list would admit everyone.
+func disallow(ctx context.Context, tx bun.Tx, record *store.Database, principal string) error {
+	if !containsFold(record.MCPAllow, principal) {
+		return nil
+	}
+	record.MCPAllow = slices.DeleteFunc(record.MCPAllow, func(entry string) bool { return strings.EqualFold(entry, principal) })
+	if len(record.MCPAllow) == 0 {
+		record.MCPAllow = []string{Administrator}
+	}
+	_, err := tx.NewUpdate().Model(record).Column("mcp_allow").WherePK().Exec(ctx)
+	return err
 }

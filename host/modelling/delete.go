@@ -29,7 +29,7 @@ func (w *work) remove(it *item) {
 			}
 		}
 	case model.UserGroupKind:
-		w.memberships = append(w.memberships, identity.Group{Name: it.id})
+		w.memberships = append(w.memberships, identity.Group{Name: it.id, Deleted: true})
 	case model.RightsGroupKind:
 		w.policy.Remove(abi.AllTypes, rights.GroupPrefix+it.id)
 		w.unassign(it.id)

@@ -167,8 +167,20 @@ func (w *work) putRightsGroup(ctx context.Context, it *item) error {
 				return within("to", err)
 			}
 		}
+		return w.doubtGroups(ctx, it, group.To)
 	}
 	return nil
+}
+
+// doubtGroups tells of the holders that are user groups of which neither the model nor any member knows.
+func (w *work) doubtGroups(ctx context.Context, it *item, holders []string) error {
+	empty, err := w.service.Directory.EmptyGroups(ctx, w.caller.Database, holders...)
+	for _, group := range empty {
+		if !isTemporary(group.Name) && !w.known.has(model.PartKey{Kind: model.UserGroupKind, ID: group.Name}) {
+			w.effects = append(w.effects, abi.Effect{Element: qualified(it.key()), What: group.String()})
+		}
+	}
+	return err
 }
 
 func (w *work) addGrant(group string, g grant) (err error) {

@@ -13,7 +13,6 @@ import (
 
 // Service offers the operations on models.
 type Service struct {
-	Catalog   *store.Catalog
 	Databases *database.Set
 	Directory *identity.Directory
 	// CheckScript says why a script could not run on a model.

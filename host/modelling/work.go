@@ -37,7 +37,7 @@ type work struct {
 
 	ddl     []string
 	effects []abi.Effect
-	// memberships are the members of user groups, which the catalog gets after the commit.
+	// memberships are the members of user groups, which lie in the catalog.
 	memberships []identity.Group
 }
 

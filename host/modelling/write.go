@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/google/uuid"
+	"github.com/uptrace/bun"
 
 	"cellarer/host/audit"
 	"cellarer/host/database"
@@ -106,6 +107,7 @@ func (s *Service) writeFirst(ctx context.Context, agent Agent, args request, cou
 			return errRehearsed
 		}
 		r.Record = w.record(changeID, agent.Tool, &view{survey: newSurvey(r.Before, r.PolicyBefore), caller: agent.Caller, members: members})
+		r.InCatalog = func(ctx context.Context, tx bun.Tx) error { return w.tellCatalog(ctx, tx, changeID) }
 		return nil
 	})
 	if errors.Is(err, errRehearsed) {
@@ -113,18 +115,15 @@ func (s *Service) writeFirst(ctx context.Context, agent Agent, args request, cou
 	} else if err != nil {
 		return nil, err
 	}
-	// The change stands, so what belongs to it is finished even if the caller has gone.
-	return w.result(changeID), w.tellCatalog(context.WithoutCancel(ctx), changeID)
+	return w.result(changeID), nil
 }
 
-func (w *work) tellCatalog(ctx context.Context, changeID string) error {
+func (w *work) tellCatalog(ctx context.Context, tx bun.Tx, changeID string) error {
 	s, by := w.service, audit.Actor{User: w.caller.User, Client: w.caller.Client}
-	err := audit.Write(ctx, s.Catalog.DB, audit.Change(s.Now(), by, w.caller.Database, "model", w.summary()+"; change "+changeID))
-	if len(w.memberships) == 0 {
-		return err
+	if len(w.memberships) > 0 {
+		if err := s.Directory.SetGroupsIn(ctx, tx, by, w.caller.Database, w.memberships); err != nil {
+			return err
+		}
 	}
-	if failed := s.Directory.SetGroups(ctx, by, w.caller.Database, w.memberships); failed != nil {
-		return errors.Join(abi.Errorf(abi.CodeUnavailable, "the model is written, but not the members of its user groups").WithHint("update their `members` again"), failed)
-	}
-	return err
+	return audit.Write(ctx, tx, audit.Change(s.Now(), by, w.caller.Database, "model", w.summary()+"; change "+changeID))
 }

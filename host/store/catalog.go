@@ -118,11 +118,17 @@ func (c *Catalog) beat() (beat, bool) {
 // every cache on every node. Changes run one after another.
 func (c *Catalog) Change(ctx context.Context, change func(ctx context.Context, tx bun.Tx) error) error {
 	return c.DB.RunInTx(ctx, nil, func(ctx context.Context, tx bun.Tx) error {
-		if _, err := tx.ExecContext(ctx, "UPDATE catalog_version SET version = version + 1"); err != nil {
+		if err := RaiseVersion(ctx, tx); err != nil {
 			return err
 		}
 		return change(ctx, tx)
 	})
+}
+
+// RaiseVersion makes a transaction of the catalog a [Catalog.Change]. It comes before any other write.
+func RaiseVersion(ctx context.Context, tx bun.Tx) error {
+	_, err := tx.ExecContext(ctx, "UPDATE catalog_version SET version = version + 1")
+	return err
 }
 
 // Close closes the catalog's connections.

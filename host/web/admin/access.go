@@ -34,13 +34,13 @@ func (v *visit) access() error {
 }
 
 func (v *visit) saveAccess() error {
-	addresses := splitList(v.Field("allowed_ips"))
+	allowed, addresses := splitList(v.Field("mcp_allow")), splitList(v.Field("allowed_ips"))
 	networks, err := identity.ParseNetworks(addresses)
 	if err == nil && len(networks) > 0 && !networks.Contains(v.Visit.Address) {
 		err = invalid(v.T("That would lock you out: your own address, {0}, is not on the list.", v.Visit.Address))
 	}
 	if err == nil {
-		settings := []string{"seats=" + v.Field("seats"), "mcp_allow=" + strings.Join(splitList(v.Field("mcp_allow")), ","), "allowed_ips=" + strings.Join(addresses, ",")}
+		settings := []string{"seats=" + v.Field("seats"), "mcp_allow=" + strings.Join(allowed, ","), "allowed_ips=" + strings.Join(addresses, ",")}
 		switches := []string{"anonymous", "usage_log"}
 		if v.isAdministrator() {
 			switches = append(switches, "read_only")
@@ -53,5 +53,5 @@ func (v *visit) saveAccess() error {
 	if err != nil {
 		return v.again(err, v.access)
 	}
-	return v.Done(nil, v.T("Saved."), v.path("access"))
+	return v.savedFor(v.path("access"), allowed...)
 }

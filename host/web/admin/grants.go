@@ -101,7 +101,7 @@ func (v *visit) saveGrant(editor *database.Editor) error {
 	if err != nil {
 		return v.again(err, func() error { return v.grantForm(editor) })
 	}
-	return v.Done(nil, v.T("Saved."), v.path("grants"))
+	return v.savedFor(v.path("grants"), grant.To)
 }
 
 func (v *visit) postedGrant() (rights.Grant, error) {

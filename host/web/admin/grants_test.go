@@ -26,6 +26,12 @@ func (o *office) grantPath(search string) string {
 	return o.ada.Get("/shop/admin/grants?q=" + url.QueryEscape(search)).Find(`href="(/shop/admin/grants/\w+)"`)
 }
 
+func TestAGrantToAMisspeltGroupIsPointedOut(t *testing.T) {
+	o := newOfficeOn(t, storetest.SQLite)
+	o.ada.Post("/shop/admin/add-grant", form("type", "customer", "to", "group:salse", "can", "read")).Want(ok, "nobody is in the group salse")
+	o.ada.Post("/shop/admin/add-grant", form("type", "customer", "to", "group:sales", "can", "read")).Want(ok, "Saved.").Lacks("nobody is in")
+}
+
 func TestAGrantIsGivenChangedAndRevoked(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, engine storetest.Engine) {
 		o := newOfficeOn(t, engine)

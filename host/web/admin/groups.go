@@ -107,3 +107,13 @@ func (v *visit) principals() ([]string, error) {
 	}
 	return names, err
 }
+
+// savedFor leads on from a change for some principals, and points out a group among them that may be misspelt.
+func (v *visit) savedFor(path string, principals ...string) error {
+	empty, err := v.Identity.EmptyGroups(v.Context(), v.database, principals...)
+	if len(empty) == 0 {
+		return v.Done(err, v.T("Saved."), path)
+	}
+	v.FlashError(v.T("Saved, but nobody is in the group {0} yet. Check its spelling.", empty[0].Name))
+	return v.Redirect(path)
+}

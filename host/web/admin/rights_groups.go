@@ -51,8 +51,12 @@ func (v *visit) rightsGroups(editor *database.Editor) error {
 }
 
 func (v *visit) assign(editor *database.Editor) error {
-	if err := editor.Assign(v.Context(), v.PostFormValue("group"), v.Field("who"), v.Field("remove") == ""); err != nil {
+	who, given := v.Field("who"), v.Field("remove") == ""
+	if err := editor.Assign(v.Context(), v.PostFormValue("group"), who, given); err != nil {
 		return v.again(err, func() error { return v.rightsGroups(editor) })
+	}
+	if given {
+		return v.savedFor(v.path("rights-groups"), who)
 	}
 	return v.Done(nil, v.T("Saved."), v.path("rights-groups"))
 }
