@@ -113,7 +113,5 @@ func (s *site) textIndex() textindex.State {
 	defer source.Close()
 	m, err := model.Read(ctx, source, nil, func(*model.Property) bool { return false })
 	s.host.Check(err)
-	states, err := textindex.Find(ctx, source, m)
-	s.host.Check(err)
-	return states[m.Type("person", nil)]
+	return textindex.StateOf(m, m.Type("person", nil))
 }

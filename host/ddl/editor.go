@@ -113,13 +113,14 @@ func (e *Editor) Finish(ctx context.Context) error {
 	if err := e.refresh(ctx); err != nil {
 		return err
 	}
-	states, err := textindex.Find(ctx, e.tx, e.model)
 	for _, t := range e.model.Types {
-		if err == nil && e.textIndexed[t.Name] && states[t] != textindex.Current {
-			err = e.makeTextIndex(ctx, t)
+		if e.textIndexed[t.Name] && textindex.StateOf(e.model, t) != textindex.Current {
+			if err := e.makeTextIndex(ctx, t); err != nil {
+				return err
+			}
 		}
 	}
-	return err
+	return nil
 }
 
 // exec runs statements and reports them.

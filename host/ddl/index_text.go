@@ -7,7 +7,7 @@ import (
 	"cellarer/host/textindex"
 )
 
-func hasTextIndex(t *model.EntityType) bool { return t.TextIndex == textindex.Name(t) }
+func hasTextIndex(t *model.EntityType) bool { return t.TextIndexes[textindex.Name(t)] != nil }
 
 // noteTextIndex has [Editor.Finish] look after a type's text index, if it has one.
 func (e *Editor) noteTextIndex(t *model.EntityType) {

@@ -3,7 +3,6 @@ package entities
 import (
 	"context"
 	"strings"
-	"sync"
 	"time"
 
 	"cellarer/host/expr"
@@ -16,8 +15,7 @@ const slowRead = 2 * time.Millisecond
 
 // readAids are what makes reads quicker, or finds out why they are slow. The zero value works.
 type readAids struct {
-	// texts holds a *textindex.Cache for each database's name.
-	texts sync.Map
+	texts textindex.Searcher
 	slow  func(context.Context, SlowRead)
 }
 
@@ -44,15 +42,14 @@ func (a *readAids) noteSlow(ctx context.Context, s *session, row *expr.Row, read
 
 // narrowed is [matching] with the help of the type's text index. It reports whether that has left only a few rows to look at.
 func (a *readAids) narrowed(ctx context.Context, s *session, row *expr.Row, words, filter string) (where string, few bool, err error) {
-	if where = matching(row, words, filter); row.Type.TextIndex == "" || strings.TrimSpace(words) == "" {
+	if where = matching(row, words, filter); row.Type.TextIndexes == nil || strings.TrimSpace(words) == "" {
 		return where, false, nil
 	}
-	cache, _ := a.texts.LoadOrStore(s.record.Name, &textindex.Cache{})
-	indexes, err := cache.(*textindex.Cache).Of(ctx, s.snapshot.Source, querier(s.read), s.Model)
-	if err != nil {
-		return "", false, err
+	var writable store.Source
+	if s.record.TakesWrites() && s.joined == nil {
+		writable = s.snapshot.Source
 	}
-	candidates, err := indexes.Narrow(ctx, querier(s.read), row, words, s.record.TakesWrites() && s.joined == nil)
+	candidates, err := a.texts.Narrow(ctx, querier(s.read), writable, row, words)
 	return expr.All(candidates, where), candidates != expr.True, err
 }
 

@@ -61,7 +61,6 @@ type finding struct {
 // analysis gathers the findings on one snapshot.
 type analysis struct {
 	*database.Snapshot
-	texts    map[*model.EntityType]textindex.State
 	findings []*finding
 }
 
@@ -73,9 +72,6 @@ func (s *Service) missingIndexes(ctx context.Context, db *database.Database, nam
 	}
 	var a analysis
 	if a.Snapshot, err = db.Now(ctx); err != nil {
-		return nil, err
-	}
-	if a.texts, err = textindex.Find(ctx, a.Source, a.Model); err != nil {
 		return nil, err
 	}
 	a.findInSlowReads(slow)
@@ -98,7 +94,7 @@ func (a *analysis) add(n need, always bool, lostMS float64, reason string) {
 	switch {
 	case t == nil || t.View:
 		return
-	case n.isText() && (a.texts[t] == textindex.Current || textindex.Check(a.Model, t) != nil):
+	case n.isText() && (textindex.StateOf(a.Model, t) == textindex.Current || textindex.Check(a.Model, t) != nil):
 		return
 	case !n.isText() && (n.isMetIn(t) || slices.ContainsFunc(n.properties(), func(name string) bool { return t.Property(name, nil) == nil })):
 		return
@@ -165,7 +161,7 @@ func (a *analysis) findInSchema() {
 		for _, r := range t.AllReferrers() {
 			a.add(need{Type: r.From.Name, Equal: model.Names(r.Properties)}, true, 0, "joins from "+t.Name+" follow this reference")
 		}
-		if a.texts[t] == textindex.Outdated {
+		if textindex.StateOf(a.Model, t) == textindex.Outdated {
 			a.add(need{Type: t.Name}, true, 0, "the text index was made for other properties, and is not used")
 		}
 	}

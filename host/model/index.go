@@ -1,9 +1,9 @@
 package model
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
+
+// TextIndexPrefix begins the name of every table, trigger and index that is part of a text index.
+const TextIndexPrefix = StatePrefix + "text_"
 
 // Index is an index that a source has on a table. Cellarer's text indexes are not among them.
 type Index struct {
@@ -24,11 +24,14 @@ func (i *Index) Plain() bool {
 	return !i.Partial && !i.Special && !slices.Contains(i.Properties, nil)
 }
 
-func (t *EntityType) addIndex(index *Index) {
-	if strings.HasPrefix(index.Name, StatePrefix) {
-		t.TextIndex = index.Name
-		return
+func (t *EntityType) addTextIndexPart(name, signed string) {
+	if t.TextIndexes == nil {
+		t.TextIndexes = map[string][]string{}
 	}
+	t.TextIndexes[name] = append(t.TextIndexes[name], signed)
+}
+
+func (t *EntityType) addIndex(index *Index) {
 	t.Indexes = append(t.Indexes, index)
 	for _, p := range index.Properties {
 		if p != nil {

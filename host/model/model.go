@@ -56,8 +56,9 @@ type EntityType struct {
 	// Unique lists the sets of properties that no two entities share.
 	Unique  [][]*Property
 	Indexes []*Index
-	// TextIndex is the source's name for the text index that Cellarer has on the table, if it has one.
-	TextIndex string
+	// TextIndexes has, by name, the text indexes that Cellarer has made on the table. Each
+	// of an index's parts gives a text that holds the signature with which it was made.
+	TextIndexes map[string][]string
 
 	// Files are the file properties.
 	Files []*Property

@@ -45,7 +45,8 @@ const (
 			LEFT JOIN pg_description d ON d.classoid = 'pg_class'::regclass AND d.objoid = a.attrelid AND d.objsubid = a.attnum
 		WHERE a.attnum > 0 AND NOT a.attisdropped AND has_column_privilege(a.attrelid, a.attnum, 'SELECT') ORDER BY 1, 2`
 	postgresIndexes = `SELECT indrelid::int8, array_to_string((indkey::int2[])[0:indnkeyatts - 1], ' '), indisunique, indisprimary,
-			c.relname, indexrelid IN (SELECT conindid FROM pg_constraint WHERE contype <> 'f'), indpred IS NOT NULL, m.amname <> 'btree'
+			c.relname, indexrelid IN (SELECT conindid FROM pg_constraint WHERE contype <> 'f'), indpred IS NOT NULL, m.amname <> 'btree',
+			CASE WHEN m.amname = 'gin' THEN obj_description(indexrelid, 'pg_class') END
 		FROM pg_index JOIN pg_class c ON c.oid = indexrelid JOIN pg_am m ON m.oid = c.relam WHERE indisvalid AND indexrelid > 16383 ORDER BY indexrelid`
 	postgresForeignKeys = `SELECT conrelid::int8, array_to_string(conkey, ' '), confrelid::int8, array_to_string(confkey, ' '), confdeltype, confupdtype
 		FROM pg_constraint WHERE contype = 'f' ORDER BY oid`
@@ -124,7 +125,11 @@ func (r postgresReader) numbered(table int64, numbers string) (properties []*Pro
 }
 
 func (r postgresReader) index(row []value.Value) error {
-	if t := r.types[row[0].Int]; t != nil {
+	switch t := r.types[row[0].Int]; {
+	case t == nil:
+	case strings.HasPrefix(row[4].Text, TextIndexPrefix):
+		t.addTextIndexPart(row[4].Text, row[8].Text)
+	default:
 		properties := r.numbered(row[0].Int, row[1].Text)
 		t.addIndex(&Index{Name: row[4].Text, Properties: properties, Unique: row[2].Int == 1, Primary: row[3].Int == 1,
 			Constraint: row[5].Int == 1, Partial: row[6].Int == 1, Special: row[7].Int == 1})

@@ -20,7 +20,7 @@ const (
 	sqliteColumns = `SELECT name, type, "notnull", dflt_value, pk, hidden FROM pragma_table_xinfo(?1) WHERE hidden <> 1 ORDER BY cid`
 	sqliteIndexes = `SELECT l.name, i.name, l."unique", l.origin, l.partial
 		FROM pragma_index_list(?1) l, pragma_index_info(l.name) i ORDER BY l.seq DESC, i.seqno`
-	sqliteTextIndexes = `SELECT tbl_name, name FROM sqlite_schema WHERE type = 'trigger' AND name GLOB ?1`
+	sqliteTextIndexes = `SELECT tbl_name, substr(name, 1, length(name) - length('_INSERT')), sql FROM sqlite_schema WHERE type = 'trigger' AND name GLOB ?1`
 	sqliteForeignKeys = `SELECT id, "table", "from", "to", on_delete, on_update FROM pragma_foreign_key_list(?1) ORDER BY id, seq`
 )
 
@@ -40,13 +40,13 @@ func (m *Model) readSQLite(ctx context.Context, source store.Reader) error {
 		}
 		m.addType(t)
 	}
-	triggers, err := collect(ctx, source, sqliteTextIndexes, StatePrefix+"text_*_INSERT")
+	triggers, err := collect(ctx, source, sqliteTextIndexes, TextIndexPrefix+"*")
 	if err != nil {
 		return err
 	}
 	for _, trigger := range triggers {
 		if t := m.Type(trigger[0].Text, nil); t != nil {
-			t.TextIndex = strings.TrimSuffix(trigger[1].Text, "_INSERT")
+			t.addTextIndexPart(trigger[1].Text, trigger[2].Text)
 		}
 	}
 	for _, t := range m.Types {

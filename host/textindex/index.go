@@ -1,7 +1,6 @@
 package textindex
 
 import (
-	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"slices"
@@ -10,12 +9,8 @@ import (
 	"cellarer/host/expr"
 	"cellarer/host/model"
 	"cellarer/host/store"
-	"cellarer/host/value"
 	"cellarer/sdk/abi"
 )
-
-// Prefix begins the name of every table, trigger and index that this package makes.
-const Prefix = model.StatePrefix + "text_"
 
 // State says whether a type has a text index.
 type State uint8
@@ -29,7 +24,7 @@ const (
 )
 
 // Name returns the name of a type's index in the source.
-func Name(t *model.EntityType) string { return Prefix + digest(t.Name) }
+func Name(t *model.EntityType) string { return model.TextIndexPrefix + digest(t.Name) }
 
 func digest(text string) string {
 	sum := sha256.Sum256([]byte(text))
@@ -95,34 +90,20 @@ func Drop(m *model.Model, t *model.EntityType) []string {
 	return dropSQLite(t)
 }
 
-// Find returns the state of each type that has an index.
-func Find(ctx context.Context, q store.Querier, m *model.Model) (map[*model.EntityType]State, error) {
-	sql, whole := findSQLite, len(sqliteEvents)
+// StateOf returns the state of a type's index, as the model found it.
+func StateOf(m *model.Model, t *model.EntityType) State {
+	parts, whole := t.TextIndexes[Name(t)], len(sqliteEvents)
 	if m.Dialect == store.Postgres {
-		sql, whole = findPostgres, 1
+		whole = 1
 	}
-	// Each part of an index has a row: the index's name, the part's table, and a text that holds the signature.
-	parts := map[string][][2]string{}
-	err := q.Query(ctx, store.Statement{SQL: sql, Row: func(row []value.Value) error {
-		parts[row[0].Text] = append(parts[row[0].Text], [2]string{row[1].Text, row[2].Text})
-		return nil
-	}})
-	if err != nil || len(parts) == 0 {
-		return nil, err
+	if parts == nil {
+		return Absent
 	}
-	states := map[*model.EntityType]State{}
-	for _, t := range m.Types {
-		found := parts[Name(t)]
-		if found == nil {
-			continue
-		}
-		signature := Signature(m, t)
-		unfit := func(part [2]string) bool { return part[0] != t.Table || !strings.Contains(part[1], signature) }
-		if states[t] = Current; len(found) != whole || slices.ContainsFunc(found, unfit) {
-			states[t] = Outdated
-		}
+	signature := Signature(m, t)
+	if len(parts) != whole || slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(part, signature) }) {
+		return Outdated
 	}
-	return states, nil
+	return Current
 }
 
 // joined returns SQL for texts one after another, in a tree that is shallow enough for SQLite.

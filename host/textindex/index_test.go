@@ -22,7 +22,6 @@ type indexed struct {
 	source   store.Source
 	model    *model.Model
 	notes    *model.EntityType
-	indexes  *textindex.Indexes
 }
 
 func index(t *testing.T, engine storetest.Engine, scripts ...string) *indexed {
@@ -51,8 +50,6 @@ func (x *indexed) read() {
 	x.model, err = model.Read(x.t.Context(), x.source, nil, func(*model.Property) bool { return false })
 	x.check(err)
 	x.notes = x.model.Type("odd note", nil)
-	x.indexes, err = new(textindex.Cache).Of(x.t.Context(), x.source, x.source, x.model)
-	x.check(err)
 }
 
 func (x *indexed) run(statements []string, err error) {
@@ -73,7 +70,7 @@ func (x *indexed) run(statements []string, err error) {
 func (x *indexed) search(words string) (found, candidates []string) {
 	x.t.Helper()
 	row := expr.NewQuery(x.model, expr.Context{}).From(expr.Everything{}, x.notes)
-	narrow, err := x.indexes.Narrow(x.t.Context(), x.source, row, words, false)
+	narrow, err := new(textindex.Searcher).Narrow(x.t.Context(), x.source, nil, row, words)
 	x.check(err)
 	for into, condition := range map[*[]string]string{&found: row.Matches(words), &candidates: narrow} {
 		statement := row.Query.Statement("SELECT " + row.IDText() + " FROM " + row.Tables() + " WHERE " + condition + " ORDER BY 1")
@@ -96,9 +93,7 @@ func (x *indexed) wantCandidates(words string, want ...string) {
 func (x *indexed) state() textindex.State {
 	x.t.Helper()
 	x.read()
-	states, err := textindex.Find(x.t.Context(), x.source, x.model)
-	x.check(err)
-	return states[x.notes]
+	return textindex.StateOf(x.model, x.notes)
 }
 
 // pieces are letters on which tokenizers disagree, and what may stand between them.
@@ -152,7 +147,7 @@ func TestTheIndexMissesNoEntity(t *testing.T) {
 			storetest.Exec(t, x.location, inserts(60+round*10, 70+round*10), fmt.Sprintf(`UPDATE "odd note" SET body = %s WHERE id %% 9 = %d;
 				UPDATE "odd note" SET id = id + 1000 WHERE id = %[2]d; DELETE FROM "odd note" WHERE id %% 11 = %[2]d`, text(), round))
 			if round%2 == 1 && engine.Dialect == store.SQLite {
-				x.check(x.indexes.CatchUp(t.Context(), x.notes))
+				x.check(textindex.CatchUp(t.Context(), x.source, x.model, x.notes))
 			}
 		}
 		if matches < 200 || spared < 3000 {
@@ -176,7 +171,7 @@ func TestTheIndexFollowsItsTable(t *testing.T) {
 		x.wantCandidates("quince", "1")
 		if engine.Dialect == store.SQLite {
 			x.wantCandidates("lodz", "1")
-			x.check(x.indexes.CatchUp(t.Context(), x.notes))
+			x.check(textindex.CatchUp(t.Context(), x.source, x.model, x.notes))
 		}
 		x.wantCandidates("lodz")
 		x.wantCandidates("quince "+long[:100], "1")

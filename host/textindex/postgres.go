@@ -49,11 +49,6 @@ const (
 // longestWord is where wordsSource may cut a word.
 const longestWord = 32
 
-const findPostgres = `SELECT i.relname, '"' || replace(n.nspname, '"', '""') || '"."' || replace(t.relname, '"', '""') || '"',
-		CASE WHEN x.indisvalid THEN obj_description(i.oid, 'pg_class') END
-	FROM pg_index x JOIN pg_class i ON i.oid = x.indexrelid JOIN pg_class t ON t.oid = x.indrelid JOIN pg_namespace n ON n.oid = t.relnamespace
-	WHERE starts_with(i.relname, '` + Prefix + `')`
-
 // inSchemaOf qualifies a name with the schema of a type's table.
 func inSchemaOf(t *model.EntityType, name string) string {
 	quoted := false
@@ -97,12 +92,15 @@ func unqualified(sql, alias string) string {
 	return strings.Join(parts, `"`)
 }
 
-// postgresCandidates returns SQL that lists the places of the rows which may have the words,
-// and SQL for those words as the index would hold them. The planner cannot see into the
-// subquery, and so never takes a scan for cheaper than the index.
-func postgresCandidates(q *expr.Query, m *model.Model, t *model.EntityType, words []string) (candidates, wanted string) {
+// postgresCandidates returns SQL for an array with the places of the rows which may have the words,
+// and SQL for those words as the index would hold them. limit is a clause that may bound the array.
+//
+// The words reach the scan from an outer query. The planner cannot see them there, and so never takes
+// a scan for cheaper than the index. Nor can it start workers, which takes longer than the whole search.
+func postgresCandidates(q *expr.Query, m *model.Model, t *model.EntityType, words []string, limit string) (candidates, wanted string) {
 	row, indexed := postgresWords(m, t)
 	wanted = inSchemaOf(t, wordsFunction) + "(" + q.Text(strings.Join(words, " ")) + ")"
-	return fmt.Sprintf(`SELECT ctid FROM %s WHERE %s @@ (SELECT ('''%s'' | ' || string_agg('''' || left(word, %d) || ''':*', ' & '))::tsquery
-		FROM unnest(tsvector_to_array(%s)) word)`, row.Tables(), indexed, oversize, longestWord, wanted), wanted
+	return fmt.Sprintf(`(SELECT ARRAY(SELECT ctid FROM %s WHERE %s @@ sought.query%s)
+		FROM (SELECT ('''%s'' | ' || string_agg('''' || left(word, %d) || ''':*', ' & '))::tsquery FROM unnest(tsvector_to_array(%s)) word) sought(query))::tid[]`,
+		row.Tables(), indexed, limit, oversize, longestWord, wanted), wanted
 }

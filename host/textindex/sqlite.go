@@ -25,9 +25,6 @@ var sqliteEvents = []struct {
 	rows []string
 }{{"INSERT", []string{"NEW"}}, {"UPDATE", []string{"OLD", "NEW"}}, {"DELETE", []string{"OLD"}}}
 
-const findSQLite = `SELECT substr(name, 1, length(name) - length('_INSERT')), '"' || replace(tbl_name, '"', '""') || '"', sql
-	FROM sqlite_schema WHERE type = 'trigger' AND name GLOB '` + Prefix + `*'`
-
 // entries is the table that numbers a type's keys. A rowid would not do: VACUUM may change it.
 func entries(t *model.EntityType) string { return Name(t) + "_entries" }
 
