@@ -43,51 +43,46 @@ func onEachEngine(b *testing.B, run func(*testing.B, storetest.Engine)) {
 	}
 }
 
-func BenchmarkCreate(b *testing.B) {
+// BenchmarkWrite gives the time for each entity of a write, of reading its history and of undoing it. None is to grow with their number.
+func BenchmarkWrite(b *testing.B) {
 	onEachEngine(b, func(b *testing.B, engine storetest.Engine) {
-		d := newDesk(b, engine, fmt.Sprintf(benchOrders, 1))
-		for _, n := range []int{1, 500} {
-			args := benchChanges(n, benchOrder("create", "null"))
-			b.Run(fmt.Sprint(n), func(b *testing.B) {
-				b.ReportAllocs()
-				for b.Loop() {
-					d.must("ann", "write_entities", args)
-				}
-			})
+		const orders = 20_000
+		d := newDesk(b, engine, fmt.Sprintf(benchOrders, orders), "INSERT INTO lines SELECT id, id FROM orders WHERE id < -10000", "ANALYZE")
+		each := func(format string) func(int) string {
+			return func(i int) string { return fmt.Sprintf(format, -1-i) }
+		}
+		for _, n := range []int{1, 500, entities.MaxChanges} {
+			for _, c := range [][2]string{
+				{"create", benchChanges(n, benchOrder("create", "null"))},
+				{"update", benchChanges(n, each(`{"op":"update","type":"orders","id":%d,"values":{"status":"paid"}}`))},
+				{"set", benchChanges(n, each(`{"op":"update","type":"orders","id":%d,"set":{"quantity":"quantity + 1"}}`))},
+				{"one-entity", benchChanges(n, each(`{"op":"update","type":"orders","id":-1,"values":{"quantity":%d}}`))},
+				{"upsert", benchChanges(n, func(i int) string { return benchOrder("upsert", 1_000_000*(i%2)-1-i)(i) })},
+				{"filter", fmt.Sprintf(`{"changes":[{"op":"update","type":"orders","filter":"id >= -%d","expect":%[1]d,"set":{"total":"total * 1.1"}}]}`, n)},
+				{"delete", benchChanges(n, each(`{"op":"delete","type":"orders","id":%d}`))},
+				{"delete-filter", fmt.Sprintf(`{"changes":[{"op":"delete","type":"orders","filter":"id >= -%d","expect":%[1]d}]}`, n)},
+				{"cascade", fmt.Sprintf(`{"changes":[{"op":"delete","type":"orders","filter":"id <= -%d","expect":%d}]}`, orders+1-n, n)},
+			} {
+				b.Run(fmt.Sprint(c[0], "/", n), func(b *testing.B) { benchWriteAndUndo(b, d, c[1], n) })
+			}
 		}
 	})
 }
 
-// BenchmarkLargeWrite gives the time for each entity, which is not to grow with their number.
-func BenchmarkLargeWrite(b *testing.B) {
-	onEachEngine(b, func(b *testing.B, engine storetest.Engine) {
-		for _, n := range []int{entities.MaxTouched / 10, entities.MaxTouched} {
-			d := newDesk(b, engine, fmt.Sprintf(benchOrders, n), fmt.Sprintf("INSERT INTO lines SELECT id, id FROM orders WHERE id >= -%d", n/10))
-			for _, c := range []struct {
-				name, args string
-				touched    int
-			}{
-				{"update", fmt.Sprintf(`{"changes":[{"op":"update","type":"orders","filter":"true","expect":%d,"set":{"total":"total * 1.1"}}]}`, n), n},
-				{"delete", fmt.Sprintf(`{"changes":[{"op":"delete","type":"orders","filter":"id >= -%d","expect":%[1]d}]}`, n/10*9), n},
-				{"upsert", benchChanges(n/10, func(i int) string { return benchOrder("upsert", i-n/20)(i) }), n / 10},
-				{"one-entity", benchChanges(n/10, func(i int) string {
-					return fmt.Sprintf(`{"op":"update","type":"orders","id":-1,"values":{"quantity":%d}}`, i)
-				}), n / 10},
-			} {
-				b.Run(fmt.Sprint(c.name, "/", c.touched), func(b *testing.B) {
-					var writing time.Duration
-					for b.Loop() {
-						began := time.Now()
-						change := d.must("ann", "write_entities", c.args)
-						writing += time.Since(began)
-						d.must("ann", "undo_change", `{"change_id":"`+change+`"}`)
-					}
-					b.ReportMetric(float64(writing.Microseconds())/float64(b.N*c.touched), "write-µs/entity")
-					b.ReportMetric(float64((b.Elapsed()-writing).Microseconds())/float64(b.N*c.touched), "undo-µs/entity")
-				})
-			}
-		}
-	})
+func benchWriteAndUndo(b *testing.B, d *desk, args string, n int) {
+	spent := map[string]time.Duration{}
+	timed := func(tool, args string) string {
+		defer func(began time.Time) { spent[tool] += time.Since(began) }(time.Now())
+		return d.must("ann", tool, args)
+	}
+	for b.Loop() {
+		change := `{"change_id":"` + timed("write_entities", args) + `"}`
+		timed("get_history", change)
+		timed("undo_change", change)
+	}
+	b.ReportMetric(float64(spent["write_entities"].Microseconds())/float64(b.N*n), "write-µs/entity")
+	b.ReportMetric(float64(spent["undo_change"].Microseconds())/float64(b.N*n), "undo-µs/entity")
+	b.ReportMetric(float64(spent["get_history"].Microseconds())/float64(b.N), "history-µs/page")
 }
 
 // benchHistory is a million entries: half in one change, and half in one each, of which 10,000 are about order -1.

@@ -41,6 +41,7 @@ type sqliteConn struct {
 	groups *groups
 	// altering says that the connection changes the schema: alone, and without foreign keys.
 	altering bool
+	log      sqliteLog
 }
 
 func dialSQLite(path string, writable bool) (*sqliteConn, error) {

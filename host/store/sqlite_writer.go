@@ -12,7 +12,7 @@ import (
 )
 
 // longestBatch is how long a finished write may wait for others to join its commit.
-const longestBatch = 5 * time.Millisecond
+const longestBatch = 2 * time.Millisecond
 
 var errReadOnly = unavailable("the source is attached read-only")
 
@@ -68,11 +68,13 @@ func (s *sqliteSource) enqueue(job *sqliteWrite, write func(Tx) error) error {
 	w := &s.writer
 	w.mu.Lock()
 	w.queue = append(w.queue, job)
-	if !w.running {
-		w.running = true
+	leads := !w.running
+	w.running = true
+	w.mu.Unlock()
+	// Handing a lone write to another thread and back would take as long as its statements.
+	if leads && w.work(s) {
 		go w.drain(s)
 	}
-	w.mu.Unlock()
 	select {
 	case err := <-job.done:
 		return err
@@ -98,36 +100,50 @@ func (w *sqliteWriter) withdraw(job *sqliteWrite) bool {
 func (w *sqliteWriter) next(first bool) *sqliteWrite {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if len(w.queue) == 0 {
-		w.running = !first
+	if len(w.queue) == 0 || w.queue[0].alone && !first {
 		return nil
 	}
 	job := w.queue[0]
-	if job.alone && !first {
-		return nil
-	}
 	w.queue = w.queue[1:]
 	return job
 }
 
 func (w *sqliteWriter) drain(s *sqliteSource) {
+	for more := true; more; more = w.work(s) {
+		w.connMu.Lock()
+		if w.conn != nil && w.conn.log.isDue() {
+			w.conn.checkpoint()
+		}
+		w.connMu.Unlock()
+	}
+}
+
+// work runs one batch, and reports whether there is more to do. If not, the writer has stopped running.
+func (w *sqliteWriter) work(s *sqliteSource) (more bool) {
 	w.connMu.Lock()
 	defer w.connMu.Unlock()
-	for job := w.next(true); job != nil; job = w.next(true) {
-		err := w.connect(s)
-		if err == nil {
-			err = w.conn.setAltering(job.alters)
-		}
-		if err == nil {
-			err = w.turn.begin(job.ctx, w.conn)
-		}
-		if err != nil {
+	if job := w.next(true); job != nil {
+		if err := w.begin(s, job); err != nil {
 			job.done <- err
-			continue
+		} else {
+			w.runBatch(job)
+			w.turn.end()
 		}
-		w.runBatch(job)
-		w.turn.end()
 	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.running = len(w.queue) > 0 || w.conn != nil && w.conn.log.isDue()
+	return w.running
+}
+
+func (w *sqliteWriter) begin(s *sqliteSource, job *sqliteWrite) error {
+	if err := w.connect(s); err != nil {
+		return err
+	}
+	if err := w.conn.setAltering(job.alters); err != nil {
+		return err
+	}
+	return w.turn.begin(job.ctx, w.conn)
 }
 
 // setAltering must be called between transactions: inside one, foreign keys cannot be
@@ -158,7 +174,7 @@ func (w *sqliteWriter) runBatch(job *sqliteWrite) {
 			break
 		}
 	}
-	err := w.conn.exec("COMMIT")
+	err := w.conn.commit()
 	if w.conn.inTransaction() {
 		err = errors.Join(err, w.conn.exec("ROLLBACK"))
 	}
@@ -214,6 +230,9 @@ func (w *sqliteWriter) connect(s *sqliteSource) error {
 		w.conn.close()
 	}
 	w.conn, err = s.dial(true, epoch, "PRAGMA foreign_keys = ON", "PRAGMA synchronous = FULL", "PRAGMA cache_size = -16384")
+	if err == nil {
+		err = w.conn.watchLog()
+	}
 	return err
 }
 
