@@ -22,6 +22,24 @@ type Grouping struct {
 	// Table, if it is set, is the rowid table that Scan reads under the name
 	// Alias. A long scan is then shared out by ranges of its rows.
 	Table, Alias string
+	// First, if it is set, is an ORDER BY and a LIMIT clause that follow Scan. A
+	// scan that is shared out folds the first rows of each range, among which are
+	// those of the whole.
+	First string
+	// Enough, if it is set, says that First takes so many rows in the order of
+	// their rowids, so that later ranges need not be read.
+	Enough int
+}
+
+// width is the number of the scan's columns, of which there is always one.
+func (g *Grouping) width() int {
+	width := len(g.Keys)
+	for _, fold := range g.Folds {
+		if fold.Op != CountRows {
+			width++
+		}
+	}
+	return max(width, 1)
 }
 
 // Key says how a scanned column becomes a group's key.
@@ -55,6 +73,9 @@ const (
 )
 
 const mostGathered = 10_000
+
+// MostFirst is the greatest limit in [Grouping.First] with which Gather never gives null.
+const MostFirst = mostGathered / scanParts
 
 // Subquery returns a subquery over the groups, whose columns c0, c1… are the keys
 // and then the aggregates.

@@ -35,6 +35,8 @@ type Statement struct {
 	Needless func() bool
 	// Grouping, on SQLite, is worked out first; SQL then reads its groups.
 	Grouping *Grouping
+	// Brief has SQLite give a read up with [ErrLong] after about a millisecond's work.
+	Brief bool
 }
 
 func (s *Statement) finish(err error) error {

@@ -19,20 +19,27 @@ func (c *sqliteConn) defineFunctions() {
 		define(f.name, f.arity, sqlite3.SQLITE_DETERMINISTIC, uintptr(i), cFunction(callFunction), 0, 0)
 	}
 	define("cl_sum", 2, 0, 0, 0, cFunction(stepSum), cFunction(finishSum))
-	define("cl_groups", 0, 0, c.db, cFunction(countGroups), 0, 0)
-	define("cl_cell", 2, 0, c.db, cFunction(readGroup), 0, 0)
+	define("cl_has_word", -1, sqlite3.SQLITE_DETERMINISTIC, 0, cFunction(hasWord), 0, 0)
+	conn := uintptr(unsafe.Pointer(c)) // openConns keeps it on the heap, where nothing moves
+	define("cl_fold", -1, 0, conn, 0, cFunction(stepFold), cFunction(finishFold))
+	define("cl_groups", 0, 0, conn, cFunction(countGroups), 0, 0)
+	define("cl_cell", 2, 0, conn, cFunction(readGroup), 0, 0)
 }
 
-func argument(tls *libc.TLS, arguments uintptr, i int) value.Value {
-	return borrow(tls, pointerAt(arguments+uintptr(i*pointerSize)))
+func connOfCall(tls *libc.TLS, call uintptr) *sqliteConn {
+	return at[sqliteConn](sqlite3.Xsqlite3_user_data(tls, call))
+}
+
+func argument(tls *libc.TLS, arguments uintptr, i int, v *value.Value) {
+	borrow(tls, *at[uintptr](arguments + uintptr(i*pointerSize)), v)
 }
 
 func callFunction(tls *libc.TLS, call uintptr, count int32, arguments uintptr) {
-	a, b := argument(tls, arguments, 0), null
-	if count > 1 {
-		b = argument(tls, arguments, 1)
+	var a, b value.Value
+	if argument(tls, arguments, 0, &a); count > 1 {
+		argument(tls, arguments, 1, &b)
 	}
-	if a.IsNull() || count > 1 && b.IsNull() {
+	if a.Class == value.ClassNull || count > 1 && b.Class == value.ClassNull {
 		sqlite3.Xsqlite3_result_null(tls, call)
 		return
 	}
@@ -54,6 +61,19 @@ func giveResult(tls *libc.TLS, call uintptr, v value.Value) {
 	}
 }
 
+// hasWord is cl_has_word(prefix, text…). A text search calls it for every row, so it takes all the row's texts at once.
+func hasWord(tls *libc.TLS, call uintptr, count int32, arguments uintptr) {
+	var prefix, v value.Value
+	argument(tls, arguments, 0, &prefix)
+	found := int32(0)
+	for i := 1; i < int(count) && found == 0; i++ {
+		if argument(tls, arguments, i, &v); v.Class == value.ClassText && value.HasWord(v.Text, prefix.Text) {
+			found = 1
+		}
+	}
+	sqlite3.Xsqlite3_result_int(tls, call, found)
+}
+
 // runningSum is the state of cl_sum(value, scale), in memory that SQLite zeroes.
 type runningSum struct {
 	value.Sum
@@ -61,14 +81,16 @@ type runningSum struct {
 }
 
 func sumOf(tls *libc.TLS, call uintptr) *runningSum {
-	const size = int(unsafe.Sizeof(runningSum{}))
-	return (*runningSum)(unsafe.Pointer(unsafe.SliceData(libc.GoBytes(sqlite3.Xsqlite3_aggregate_context(tls, call, int32(size)), size))))
+	return at[runningSum](sqlite3.Xsqlite3_aggregate_context(tls, call, int32(unsafe.Sizeof(runningSum{}))))
 }
 
 func stepSum(tls *libc.TLS, call uintptr, _ int32, arguments uintptr) {
+	var v, scale value.Value
+	argument(tls, arguments, 0, &v)
+	argument(tls, arguments, 1, &scale)
 	sum := sumOf(tls, call)
-	sum.scale = int(argument(tls, arguments, 1).Int)
-	sum.Add(argument(tls, arguments, 0), sum.scale)
+	sum.scale = int(scale.Int)
+	sum.Add(v, sum.scale)
 }
 
 func finishSum(tls *libc.TLS, call uintptr) {
@@ -77,10 +99,12 @@ func finishSum(tls *libc.TLS, call uintptr) {
 }
 
 func countGroups(tls *libc.TLS, call uintptr, _ int32, _ uintptr) {
-	sqlite3.Xsqlite3_result_int64(tls, call, int64(connOf(sqlite3.Xsqlite3_user_data(tls, call)).groups.count))
+	sqlite3.Xsqlite3_result_int64(tls, call, int64(connOfCall(tls, call).groups.count))
 }
 
 func readGroup(tls *libc.TLS, call uintptr, _ int32, arguments uintptr) {
-	groups := connOf(sqlite3.Xsqlite3_user_data(tls, call)).groups
-	giveResult(tls, call, groups.cell(int(argument(tls, arguments, 0).Int), int(argument(tls, arguments, 1).Int)))
+	var group, column value.Value
+	argument(tls, arguments, 0, &group)
+	argument(tls, arguments, 1, &column)
+	giveResult(tls, call, connOfCall(tls, call).groups.cell(int(group.Int), int(column.Int)))
 }

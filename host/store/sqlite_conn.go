@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"strings"
@@ -37,8 +38,12 @@ type sqliteConn struct {
 	epoch    int64
 	// done ends the running statement. It is nil while one writes, because an
 	// interrupted write would roll back the others that share its transaction.
-	done   <-chan struct{}
-	groups *groups
+	done       <-chan struct{}
+	groups     *groups
+	folding    folding
+	prefetcher prefetcher
+	// checksLeft, while it is above zero, counts down the looks at the deadline until a brief statement is given up.
+	checksLeft int64
 	// altering says that the connection changes the schema: alone, and without foreign keys.
 	altering bool
 	log      sqliteLog
@@ -66,7 +71,7 @@ func dialSQLite(path string, writable bool) (*sqliteConn, error) {
 	sqlite3.Xsqlite3_progress_handler(c.tls, c.db, opsBetweenChecks, cFunction(checkDeadline), c.db)
 	c.keepPlans()
 	c.defineFunctions()
-	c.defineHasWord()
+	c.prefetchPages()
 	return c, nil
 }
 
@@ -91,8 +96,12 @@ func connOf(db uintptr) *sqliteConn {
 }
 
 func checkDeadline(_ *libc.TLS, db uintptr) int32 {
+	c := connOf(db)
+	if c.checksLeft--; c.checksLeft == 0 {
+		return 1
+	}
 	select {
-	case <-connOf(db).done:
+	case <-c.done:
 		return 1
 	default:
 		return 0
@@ -113,6 +122,10 @@ func (c *sqliteConn) exec(statements ...string) error {
 
 // rows runs a statement and hands its rows, copied, to its Row.
 func (c *sqliteConn) rows(ctx context.Context, s Statement) error {
+	if s.Brief {
+		c.checksLeft = briefChecks
+		defer func() { c.checksLeft = 0 }()
+	}
 	if s.Row == nil {
 		return c.step(ctx, s.SQL, s.Args, nil)
 	}
@@ -148,7 +161,7 @@ func (c *sqliteConn) step(ctx context.Context, sql string, args []value.Value, e
 		case sqlite3.SQLITE_DONE:
 			return nil
 		case sqlite3.SQLITE_INTERRUPT:
-			return ctx.Err()
+			return cmp.Or(ctx.Err(), ErrLong)
 		default:
 			return c.failure(code)
 		}
@@ -159,7 +172,7 @@ func (c *sqliteConn) step(ctx context.Context, sql string, args []value.Value, e
 			row = make([]value.Value, sqlite3.Xsqlite3_column_count(c.tls, handle))
 		}
 		for i := range row {
-			row[i] = borrow(c.tls, sqlite3.Xsqlite3_column_value(c.tls, handle, int32(i)))
+			borrow(c.tls, sqlite3.Xsqlite3_column_value(c.tls, handle, int32(i)), &row[i])
 		}
 		if err := each(row); err != nil {
 			return err
@@ -199,34 +212,6 @@ func (c *sqliteConn) bind(handle uintptr, position int32, v value.Value) (code i
 	}
 	withCString(c.tls, v.Text, func(bytes uintptr) { code = bind(c.tls, handle, position, bytes, int32(len(v.Text)), transient) })
 	return code
-}
-
-// borrow reads a sqlite3_value without copying its text.
-func borrow(tls *libc.TLS, cell uintptr) value.Value {
-	switch sqlite3.Xsqlite3_value_type(tls, cell) {
-	case sqlite3.SQLITE_INTEGER:
-		return value.Integer(sqlite3.Xsqlite3_value_int64(tls, cell))
-	case sqlite3.SQLITE_FLOAT:
-		return value.Real(sqlite3.Xsqlite3_value_double(tls, cell))
-	case sqlite3.SQLITE_TEXT:
-		return value.Text(borrowText(tls, cell))
-	case sqlite3.SQLITE_BLOB:
-		return value.Blob(cString(sqlite3.Xsqlite3_value_blob(tls, cell), sqlite3.Xsqlite3_value_bytes(tls, cell)))
-	}
-	return value.Value{}
-}
-
-func borrowText(tls *libc.TLS, cell uintptr) string {
-	// Asking for a blob spares the copy that would add a terminator to the text.
-	read := sqlite3.Xsqlite3_value_blob
-	if sqlite3.Xsqlite3_value_encoding(tls, cell) != sqlite3.SQLITE_UTF8 {
-		read = sqlite3.Xsqlite3_value_text
-	}
-	return cString(read(tls, cell), sqlite3.Xsqlite3_value_bytes(tls, cell))
-}
-
-func cString(bytes uintptr, size int32) string {
-	return unsafe.String(unsafe.SliceData(libc.GoBytes(bytes, int(size))), size)
 }
 
 // withCString lends use a terminated copy of text in C's memory.

@@ -27,11 +27,12 @@ func (v Value) String() string {
 
 // Number returns v if it is a number, the number that its text spells, or null.
 func (v Value) Number() Value {
-	if v.Class != ClassText {
-		if v.IsNumber() {
-			return v
-		}
+	switch v.Class {
+	case ClassInteger, ClassReal:
+		return v
+	case ClassNull, ClassBlob:
 		return Value{}
+	case ClassText:
 	}
 	// The spaces that SQLite skips, so no text left in a column of numbers is read as one.
 	text := strings.Trim(v.Text, " \t\n\v\f\r")
@@ -96,7 +97,7 @@ func Round(x float64, places int) float64 {
 // inUnits returns x in whole units of its last place, if a float64 can count them.
 func inUnits(x float64, places int) (float64, bool) {
 	scaled := x * math.Pow10(places)
-	units := math.Round(scaled)
+	units := math.RoundToEven(scaled) // one instruction; halves are seen to below
 	if math.Abs(units-scaled) > 0.49 {
 		units = math.Round(Fit(scaled))
 	}

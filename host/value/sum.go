@@ -15,18 +15,24 @@ type Sum struct {
 
 // Add adds v, taken at a scale, unless it is no number.
 func (s *Sum) Add(v Value, scale int) {
-	if !v.IsNumber() {
-		if v = v.Number(); v.IsNull() {
-			return
+	x := v.Real
+	switch v.Class {
+	case ClassReal:
+	case ClassInteger:
+		x = float64(v.Int)
+	default:
+		if number := v.Number(); !number.IsNull() {
+			s.Add(number, scale)
 		}
+		return
 	}
 	s.any = true
 	if v.Class == ClassInteger && scale <= 0 {
 		s.addUnits(v.Int, 0)
-	} else if units, ok := inUnits(v.Float(), max(scale, 0)); ok && scale > 0 {
+	} else if units, ok := inUnits(x, max(scale, 0)); ok && scale > 0 {
 		s.addUnits(int64(units), scale)
 	} else {
-		s.addReal(v.Float())
+		s.addReal(x)
 	}
 }
 

@@ -20,6 +20,8 @@ const (
 )
 
 // Value is one cell, or one argument of a statement. The zero Value is null.
+// It is too large for the compiler to keep in registers, so what runs for every
+// row of a scan reads its fields instead of calling methods on copies.
 type Value struct {
 	Class Class
 	Int   int64
@@ -62,6 +64,14 @@ func (v Value) Float() float64 {
 	return v.Real
 }
 
+// Whole returns the integer that v is, or that it equals as a floating-point value.
+func (v *Value) Whole() (n int64, ok bool) {
+	if v.Class == ClassReal {
+		return int64(v.Real), v.Real == math.Trunc(v.Real) && math.Abs(v.Real) < 1<<62
+	}
+	return v.Int, v.Class == ClassInteger
+}
+
 // Clone returns a value that shares no memory with v.
 func (v Value) Clone() Value {
 	v.Text = strings.Clone(v.Text)
@@ -84,8 +94,8 @@ func Compare(a, b Value) int {
 // AppendKey appends bytes that are equal exactly when the values are, and that
 // stay so when the keys of several values are joined.
 func (v Value) AppendKey(key []byte) []byte {
-	if v.Class == ClassReal && v.Real == math.Trunc(v.Real) && math.Abs(v.Real) < 1<<62 {
-		v = Integer(int64(v.Real))
+	if n, whole := v.Whole(); whole {
+		v = Integer(n)
 	}
 	key = append(key, byte(v.Class))
 	switch v.Class {
