@@ -67,11 +67,29 @@ func (s *search) oneType(ctx context.Context) error {
 		return err
 	}
 	defer s.aids.noteSlow(ctx, s.session, row, SlowRead{Query: s.args.Query, Filter: s.args.Filter, Sort: s.args.Sort, Start: time.Now()})
+	if err = s.fill(ctx, row, false); errors.Is(err, store.ErrLong) {
+		s.page, s.last = newPage("entities", s.page.limit), nil
+		return s.fill(ctx, s.query(s.args.Params).From(s.view, row.Type), true)
+	}
+	return err
+}
+
+// fill reads the page and the count. Most searches are brief, and are quickest
+// as plain statements; one that proves long fails with [store.ErrLong].
+func (s *search) fill(ctx context.Context, row *expr.Row, long bool) error {
 	where, few, err := s.aids.narrowed(ctx, s.session, row, s.args.Query, s.args.Filter)
 	if err != nil {
 		return err
 	}
-	statements := s.statements(row, where, strings.TrimSpace(s.args.Query) != "" && !few)
+	var statements []store.Statement
+	if long {
+		statements = s.shortlisted(row, where)
+	} else {
+		statements = s.statements(row, where, strings.TrimSpace(s.args.Query) != "" && !few)
+		for i := range statements {
+			statements[i].Brief = !few && statements[0].Grouping == nil && s.canShortlist(row)
+		}
+	}
 	if err := row.Query.Err(); err != nil {
 		return err
 	}
@@ -109,8 +127,7 @@ func (s *search) scanThenList(row *expr.Row, where string) []store.Statement {
 	groups := row.Group()
 	scan := groups.Statement(groups.Count().SQL()+", "+groups.RowIDs(), where, "")
 	var found value.Value
-	among := expr.All(row.Alias+"."+model.RowID+" IN (SELECT value FROM json_each("+row.Query.Slot(0)+"))", row.Readable())
-	few, many := s.listing(row, among, "", s.at, s.page.limit+1), s.listing(row, where, "", s.at, s.page.limit+1)
+	few, many := s.listing(row, among(row), "", s.at, s.page.limit+1), s.listing(row, where, "", s.at, s.page.limit+1)
 	scan.Row = func(cells []value.Value) error {
 		s.count, found = int(cells[0].Int), cells[1]
 		expr.FillSlots(few.Args, cells[1:])
