@@ -15,9 +15,9 @@ func BenchmarkPicker(b *testing.B) {
 	searches := []struct{ name, text, shows string }{
 		{"opened", "", `"more":true`},
 		{"common_word", s.words[0], `"more":true`},
-		// These read every order.
-		{"rare_word", s.words[vocabulary-1], `"choices":[`},
 		{"id", strconv.Itoa(*pageOrders / 2), `"id":"` + strconv.Itoa(*pageOrders/2) + `"`},
+		// This reads half of the orders.
+		{"rare_word", s.words[vocabulary-1], `"choices":[`},
 	}
 	for _, name := range engineNames {
 		b.Run(name, func(b *testing.B) {

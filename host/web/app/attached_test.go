@@ -52,6 +52,14 @@ func TestThePickerFindsByWordsAndByID(t *testing.T) {
 			t.Errorf("%q finds %v first, want %s", text, first, want)
 		}
 	}
+	// Customer 1 has the id, and others have an address or a telephone number that begins with it.
+	early, all := ada.Get("/shop/types/Customer/choices?q=1").Body, ada.Get("/shop/types/Customer/choices?q=1&words=1").Body
+	if len(choices(t, early)) != 1 || !strings.Contains(early, `"early":true`) {
+		t.Errorf("an id is first answered with %s", early)
+	}
+	if found := choices(t, all); len(found) != 20 || found[0].ID != "1" || found[1].ID == "1" || strings.Contains(all, "early") {
+		t.Errorf("an id is then answered with %s", all)
+	}
 	for _, path := range []string{"Customer/choices?q=%25", "PlaylistTrack/choices?q=word"} {
 		if all := choices(t, ada.Get("/shop/types/"+path).Want(ok).Body); len(all) > 0 {
 			t.Errorf("%s finds %v", path, all)

@@ -53,21 +53,66 @@ type choice struct {
 	URL   string `json:"url"`
 }
 
+// choices is the answer to a picker.
+type choices struct {
+	Choices []choice `json:"choices"`
+	More    bool     `json:"more"`
+	// Early says that the words have not been looked for, and asks for a second request with `words`.
+	Early bool `json:"early,omitempty"`
+}
+
 // serveChoices answers a picker with the entity that has the text as its id, and
-// the first that have its words, those with them in their labels on top. The
-// source neither counts nor sorts, so it stops as soon as it has enough.
+// the first that have its words. Those can take a scan to find, so an entity
+// that its key has found is sent ahead of them.
 func (v *Visit) serveChoices() error {
 	t, err := v.Type(v.Name("type"))
 	if err != nil {
 		return err
 	}
 	text := strings.TrimSpace(v.Query("q"))
-	found, words := &Found{}, value.Words(text)
-	if text == "" || t.Searchable && len(words) > 0 {
-		if found, err = v.Search(abi.Search{Type: t.Name, Query: text, Props: []string{v.LabelProp()}, Limit: new(mostCandidates), Count: new(false)}); err != nil {
+	found, err := v.withID(t.Name, strings.TrimPrefix(text, "#"))
+	if err != nil {
+		return err
+	}
+	searches := text == "" || t.Searchable && len(value.Words(text)) > 0
+	answer := choices{Choices: []choice{}, Early: searches && found != nil && v.Query("words") == ""}
+	if searches && !answer.Early {
+		matches, err := v.withWords(t.Name, text)
+		if err != nil {
 			return err
 		}
+		found = append(found, slices.DeleteFunc(matches, func(row Row) bool { return found != nil && row.ID() == found[0].ID() })...)
 	}
+	answer.More = len(found) > mostChoices
+	for _, row := range found[:min(len(found), mostChoices)] {
+		answer.Choices = append(answer.Choices, choice{row.ID(), row.Title(), v.Link(v.EntityPath(t.Name, row.ID()))})
+	}
+	return v.JSON(http.StatusOK, answer)
+}
+
+// withID returns the entity that has an id, or nil.
+func (v *Visit) withID(typeName, id string) ([]Row, error) {
+	if id == "" {
+		return nil, nil
+	}
+	exact, err := Ask[struct{ Entity Row }](v, "get_entity", abi.Get{Type: typeName, ID: id, Props: []string{v.LabelProp()}})
+	switch {
+	case err == nil:
+		return []Row{exact.Entity}, nil
+	case HasCode(err, abi.CodeNotFound, abi.CodeInvalid):
+		return nil, nil
+	}
+	return nil, err
+}
+
+// withWords returns the first matches, those with the words in their labels on
+// top. The source neither counts nor sorts, so it stops as soon as it has enough.
+func (v *Visit) withWords(typeName, text string) ([]Row, error) {
+	found, err := v.Search(abi.Search{Type: typeName, Query: text, Props: []string{v.LabelProp()}, Limit: new(mostCandidates), Count: new(false)})
+	if err != nil {
+		return nil, err
+	}
+	words := value.Words(text)
 	rank := func(row Row) int {
 		if HasWords(row.Title(), words) {
 			return 0
@@ -75,24 +120,7 @@ func (v *Visit) serveChoices() error {
 		return 1
 	}
 	slices.SortStableFunc(found.Entities, func(a, b Row) int { return rank(a) - rank(b) })
-	if text != "" {
-		exact, err := Ask[struct{ Entity Row }](v, "get_entity", abi.Get{Type: t.Name, ID: strings.TrimPrefix(text, "#"), Props: []string{v.LabelProp()}})
-		switch {
-		case err == nil:
-			others := slices.DeleteFunc(found.Entities, func(row Row) bool { return row.ID() == exact.Entity.ID() })
-			found.Entities = append([]Row{exact.Entity}, others...)
-		case !HasCode(err, abi.CodeNotFound, abi.CodeInvalid):
-			return err
-		}
-	}
-	answer := struct {
-		Choices []choice `json:"choices"`
-		More    bool     `json:"more"`
-	}{[]choice{}, len(found.Entities) > mostChoices}
-	for _, row := range found.Entities[:min(len(found.Entities), mostChoices)] {
-		answer.Choices = append(answer.Choices, choice{row.ID(), row.Title(), v.Link(v.EntityPath(t.Name, row.ID()))})
-	}
-	return v.JSON(http.StatusOK, answer)
+	return found.Entities, nil
 }
 
 // HasWords reports whether each of the words begins a word of a text.

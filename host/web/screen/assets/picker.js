@@ -42,14 +42,24 @@ class Picker {
     this.root.setAttribute("aria-busy", "true");
     await new Promise((resolve) => setTimeout(resolve, pause));
     try {
-      const response = await fetch(`${this.root.dataset.choices}?${new URLSearchParams({ q: text })}`, { signal, headers: { Accept: "application/json" } });
-      /** @type {{choices: Choice[], more: boolean}} */
-      const { choices, more } = await response.json();
-      this.offer(choices, choices.length === 0 ? this.root.dataset.none : more ? this.root.dataset.more : "");
-      this.activate(text && choices.length > 0 ? 0 : -1);
+      if (await this.ask({ q: text }, signal)) await this.ask({ q: text, words: "1" }, signal);
     } catch {
       if (!signal.aborted) this.offer([], this.root.dataset.failed);
     }
+  }
+
+  /**
+   * Offers what the server finds, and reports whether that came early: by its id, ahead of a search for the words.
+   * @param {Record<string, string>} query
+   * @param {AbortSignal} signal
+   */
+  async ask(query, signal) {
+    const response = await fetch(`${this.root.dataset.choices}?${new URLSearchParams(query)}`, { signal, headers: { Accept: "application/json" } });
+    /** @type {{choices: Choice[], more: boolean, early?: boolean}} */
+    const { choices, more, early } = await response.json();
+    this.offer(choices, choices.length === 0 ? this.root.dataset.none : more ? this.root.dataset.more : "");
+    this.activate(query.q && choices.length > 0 ? 0 : -1);
+    return early;
   }
 
   /**
