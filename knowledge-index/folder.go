@@ -26,21 +26,29 @@ type Skip struct {
 	Reason string
 }
 
-// stamp tells that a file has not changed, without reading it. The zero stamp
+// Stamp tells that a file has not changed, without reading it. The zero Stamp
 // tells nothing.
-type stamp struct {
-	Size     int64
+type Stamp struct {
+	Size int64
+	// Modified is a time, or any number that is new after each change.
 	Modified int64
 }
 
-// listing is what a folder holds now.
-type listing struct {
-	stamps  map[string]stamp
-	skipped []Skip
+// Listing is the files that a folder, or any other store, holds now.
+type Listing struct {
+	Stamps  map[string]Stamp
+	Skipped []Skip
+	Read    func(path string) ([]byte, error)
 }
 
-func listFolder(ctx context.Context, folder fs.FS, now time.Time) (*listing, error) {
-	l := &listing{stamps: map[string]stamp{}}
+// Skip notes why a path is left out.
+func (l *Listing) Skip(path string, reason error) {
+	l.Skipped = append(l.Skipped, Skip{Path: path, Reason: reasonOf(reason)})
+}
+
+// ListFolder lists the files that may be pages. Their times are compared with now.
+func ListFolder(ctx context.Context, folder fs.FS, now time.Time) (*Listing, error) {
+	l := &Listing{Stamps: map[string]Stamp{}, Read: func(path string) ([]byte, error) { return readFile(folder, path) }}
 	err := fs.WalkDir(folder, ".", func(path string, entry fs.DirEntry, err error) error {
 		if path == "." {
 			return err
@@ -49,7 +57,7 @@ func listFolder(ctx context.Context, folder fs.FS, now time.Time) (*listing, err
 			err = l.add(folder, path, entry, now)
 		}
 		if err != nil {
-			l.skipped = append(l.skipped, Skip{Path: path, Reason: reasonOf(err)})
+			l.Skip(path, err)
 			if entry.IsDir() {
 				return fs.SkipDir
 			}
@@ -60,7 +68,7 @@ func listFolder(ctx context.Context, folder fs.FS, now time.Time) (*listing, err
 }
 
 // add returns the reason to skip an entry, if there is one.
-func (l *listing) add(folder fs.FS, path string, entry fs.DirEntry, now time.Time) error {
+func (l *Listing) add(folder fs.FS, path string, entry fs.DirEntry, now time.Time) error {
 	switch name := entry.Name(); {
 	case strings.HasPrefix(name, "."):
 		return errors.New("hidden")
@@ -78,9 +86,9 @@ func (l *listing) add(folder fs.FS, path string, entry fs.DirEntry, now time.Tim
 	if _, err := parserFor(path); err != nil {
 		return err
 	}
-	l.stamps[path] = stamp{}
+	l.Stamps[path] = Stamp{}
 	if modified := info.ModTime(); !modified.IsZero() && now.Sub(modified).Abs() > clockGrain {
-		l.stamps[path] = stamp{Size: info.Size(), Modified: modified.UnixNano()}
+		l.Stamps[path] = Stamp{Size: info.Size(), Modified: modified.UnixNano()}
 	}
 	return nil
 }

@@ -18,6 +18,8 @@ type SyncOptions struct {
 	// Now is the time to which the files' times are compared; by default, the
 	// present.
 	Now time.Time
+	// Verify first checks the open files against their checksums, as Open does.
+	Verify bool
 }
 
 // Report says what Sync found and did.
@@ -31,7 +33,7 @@ type Report struct {
 
 // fileEntry is what Sync remembers of a file that it has read.
 type fileEntry struct {
-	Stamp stamp
+	Stamp Stamp
 	Sum   [sha256.Size]byte
 	// Problem says why the file is no page.
 	Problem string
@@ -46,11 +48,19 @@ func (ix *Index) Sync(ctx context.Context, folder fs.FS, options SyncOptions) (R
 	if options.Now.IsZero() {
 		options.Now = time.Now()
 	}
-	files, err := listFolder(ctx, folder, options.Now)
+	files, err := ListFolder(ctx, folder, options.Now)
 	if err != nil {
 		return Report{}, err
 	}
-	run := syncRun{folder: folder, listing: files, progress: options.Progress}
+	return ix.SyncListing(ctx, files, options)
+}
+
+// SyncListing is Sync for files that need not lie in a folder.
+func (ix *Index) SyncListing(ctx context.Context, files *Listing, options SyncOptions) (_ Report, err error) {
+	if options.Verify {
+		ix.show(loadSnapshot(ix.dir, nil))
+	}
+	run := syncRun{listing: files, progress: options.Progress}
 	shown := ix.acquire()
 	defer shown.release()
 	state := shown.manifest
@@ -67,8 +77,7 @@ func (ix *Index) Sync(ctx context.Context, folder fs.FS, options SyncOptions) (R
 }
 
 type syncRun struct {
-	folder   fs.FS
-	listing  *listing
+	listing  *Listing
 	progress func(done, total int)
 	report   Report
 }
@@ -76,8 +85,8 @@ type syncRun struct {
 // suspects lists the files that their stamps do not vouch for.
 func (r *syncRun) suspects(state *manifest) []string {
 	var paths []string
-	for path, now := range r.listing.stamps {
-		if now == (stamp{}) || state.Files[path].Stamp != now {
+	for path, now := range r.listing.Stamps {
+		if now == (Stamp{}) || state.Files[path].Stamp != now {
 			paths = append(paths, path)
 		}
 	}
@@ -86,17 +95,17 @@ func (r *syncRun) suspects(state *manifest) []string {
 }
 
 func (r *syncRun) read(path string) (fileEntry, []byte) {
-	data, err := readFile(r.folder, path)
+	data, err := r.listing.Read(path)
 	if err != nil {
 		// Without a stamp it is tried again: a change of permissions leaves none.
 		return fileEntry{Problem: reasonOf(err)}, nil
 	}
-	return fileEntry{Stamp: r.listing.stamps[path], Sum: sha256.Sum256(data)}, data
+	return fileEntry{Stamp: r.listing.Stamps[path], Sum: sha256.Sum256(data)}, data
 }
 
 // matches reports whether there is nothing to write.
 func (r *syncRun) matches(state *manifest) bool {
-	return len(state.Files) == len(r.listing.stamps) && !slices.ContainsFunc(r.suspects(state), func(path string) bool {
+	return len(state.Files) == len(r.listing.Stamps) && !slices.ContainsFunc(r.suspects(state), func(path string) bool {
 		known, ok := state.Files[path]
 		found, _ := r.read(path)
 		return !ok || found.Stamp != known.Stamp || found.Sum != known.Sum
@@ -105,7 +114,7 @@ func (r *syncRun) matches(state *manifest) bool {
 
 func (r *syncRun) apply(ctx context.Context, b *Batch) error {
 	for _, path := range slices.Collect(maps.Keys(b.state.Files)) {
-		if _, ok := r.listing.stamps[path]; !ok {
+		if _, ok := r.listing.Stamps[path]; !ok {
 			delete(b.state.Files, path)
 			if err := r.remove(b, path); err != nil {
 				return err
@@ -121,7 +130,7 @@ func (r *syncRun) apply(ctx context.Context, b *Batch) error {
 			r.progress(i+1, len(suspects))
 		}
 	}
-	return nil
+	return ctx.Err()
 }
 
 func (r *syncRun) refresh(b *Batch, path string) error {
@@ -161,7 +170,7 @@ func (r *syncRun) remove(b *Batch, path string) error {
 }
 
 func (r *syncRun) finish(state *manifest) Report {
-	r.report.Pages, r.report.Skipped = len(state.Pages), r.listing.skipped
+	r.report.Pages, r.report.Skipped = len(state.Pages), r.listing.Skipped
 	for path, file := range state.Files {
 		if file.Problem != "" {
 			r.report.Skipped = append(r.report.Skipped, Skip{Path: path, Reason: file.Problem})

@@ -67,9 +67,6 @@ func backupCommand(a *app, cmd *cobra.Command) *cobra.Command {
 		if made.NeedsKey {
 			advise(cmd, "Not included: the key that opens its secrets and sources' passwords. Keep a copy of %s, or of $%s, apart from it.", vault.KeyFile, vault.KeyVariable)
 		}
-		if made.HasDocs {
-			advise(cmd, "Not included: the folders of documents that `cellarer docs list` shows.")
-		}
 		return nil
 	})
 	return cmd

@@ -32,8 +32,9 @@ func newDocsAddCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "add NAME DIR",
 		Short: "Index a folder of Markdown, MDX, HTML and plain text",
-		Long: `Index a folder of Markdown, MDX, HTML and plain text as a collection. The folder must stay where
-it is: later changes in it are picked up by themselves. Adding it again sets its audience.`,
+		Long: `Index a folder of Markdown, MDX, HTML and plain text as a collection. Its pages are copied to the
+catalog, for all nodes, and later changes in it are picked up by the node that it was last added on. Adding it
+again sets its audience.`,
 		Example: `  cellarer docs add handbook ./docs --audience members
   cellarer docs add billing ./billing-docs --db shop`,
 		Args: cobra.ExactArgs(2),
@@ -100,7 +101,7 @@ func newDocsListCommand(a *app) *cobra.Command {
 			}
 			adviseOfProblems(cmd, statuses)
 			return printList(cmd, statuses, []string{"NAME", "DATABASE", "AUDIENCE", "PAGES", "FOLDER"}, func(s collections.Status) []string {
-				return []string{s.Name, cmp.Or(s.Database, "(all)"), string(s.Audience), strconv.Itoa(s.Pages), cmp.Or(s.Folder, "(built in)")}
+				return []string{s.Name, cmp.Or(s.Database, "(all)"), string(s.Audience), strconv.Itoa(s.Pages), s.Place()}
 			})
 		}),
 	}
@@ -112,6 +113,8 @@ func adviseOfProblems(cmd *cobra.Command, statuses []collections.Status) {
 	for _, status := range statuses {
 		if status.Problem != "" {
 			advise(cmd, "%s cannot be searched: %s", status.Name, status.Problem)
+		} else if status.Stale != "" {
+			advise(cmd, "%s has the pages that its folder last had: %s", status.Name, status.Stale)
 		}
 	}
 }

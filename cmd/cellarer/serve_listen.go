@@ -10,12 +10,14 @@ import (
 	"net/netip"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"cellarer/host"
 	"cellarer/host/certificate"
+	"cellarer/host/collections"
 	"cellarer/host/identity"
 	"cellarer/host/server"
 )
@@ -111,6 +113,7 @@ func (f *listenFlags) serve(cmd *cobra.Command, h *host.Host, prepare func(*welc
 	if err := h.Warm(cmd.Context()); err != nil {
 		return err
 	}
+	h.Collections.Follow(time.Tick(collections.FollowInterval))
 	tuneRuntime(cmd.Context())
 	stopProfile, err := profileCPU(f.cpuProfile)
 	if err != nil {

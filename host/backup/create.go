@@ -29,8 +29,6 @@ type Made struct {
 	WithoutData []*store.Database
 	// NeedsKey says that some of it can be read only with the home's key, which is not included.
 	NeedsKey bool
-	// HasDocs says that it names folders of documents, which are not included.
-	HasDocs bool
 }
 
 // Create writes a backup to a file. The catalog, and each database, is as it was at one moment.
@@ -117,13 +115,12 @@ func omissions(ctx context.Context, staged *staging, records []*store.Database) 
 	if err != nil {
 		return nil, err
 	}
-	docs, err := tableNamed("doc_collections").all().count(ctx, staged.Catalog.DB)
-	made := &Made{NeedsKey: secrets > 0, HasDocs: docs > 0}
+	made := &Made{NeedsKey: secrets > 0}
 	for _, record := range records {
 		plain, locked := staged.Vault.OpenLocation(record.Location)
 		made.NeedsKey = made.NeedsKey || locked != nil || plain != record.Location
 	}
-	return made, err
+	return made, nil
 }
 
 func addData(ctx context.Context, out *archiveWriter, staged *staging, record *store.Database) (entry *Entry, found formats, _ error) {

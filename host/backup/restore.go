@@ -142,9 +142,13 @@ func (r *restore) unpackCatalog(ctx context.Context) error {
 	if err := r.staged.open(ctx, r.live); err != nil {
 		return err
 	}
+	// The backup's nodes may be gone, so a folder is followed by the first node that has it.
+	if _, err := r.staged.Catalog.DB.ExecContext(ctx, "UPDATE doc_collections SET node = ''"); err != nil {
+		return err
+	}
 	// A collection's id names its index, which a copy must not share with the original.
 	if r.Database != "" && r.jobs[0].held.Name != r.Database {
-		_, err = r.staged.Catalog.DB.ExecContext(ctx, "UPDATE doc_collections SET id = hex(randomblob(13))")
+		_, err = r.staged.Catalog.DB.ExecContext(ctx, "UPDATE doc_collections SET id = hex(randomblob(16))")
 	}
 	return err
 }

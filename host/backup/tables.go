@@ -55,6 +55,7 @@ var tables = []table{
 	{name: "kv_spaces", owner: "database"},
 	{name: "kv_entries", owner: "database"},
 	{name: "doc_collections", owner: "database"},
+	{name: "doc_files", needed: `collection IN (SELECT id FROM doc_collections WHERE coalesce("database", '') = ?0)`},
 	{name: "usage", owner: "database"},
 
 	{name: "signing_keys", role: ofServer},

@@ -23,6 +23,9 @@ import (
 	"cellarer/sdk/abi"
 )
 
+// A slow machine must not make a request answer from an earlier state.
+func init() { patience, firstPatience = time.Hour, time.Hour }
+
 // fixture is a server's collections, with the databases shop and lab. Its clock
 // stands still, so every request compares folder and index.
 type fixture struct {
@@ -192,23 +195,6 @@ func TestChangesShowOnTheNextRequest(t *testing.T) {
 	}
 	if left, _ := filepath.Glob(filepath.Join(server.indexes, "*-*")); len(left) > 0 {
 		t.Errorf("the index stays: %v", left)
-	}
-}
-
-func TestAMissingFolderCostsOnlyItsCollection(t *testing.T) {
-	f := newFixture(t, storetest.SQLite)
-	f.add(Collection{Name: "kept", Audience: Members}, "quokka")
-	folder := f.add(Collection{Name: "moved", Audience: Members}, "quokka")
-	f.search(member, "quokka")
-	must(t, os.Rename(folder, folder+".away"))
-	if result := f.search(member, "quokka"); len(result.Hits) != 1 || !slices.Equal(result.Unavailable, []string{"moved"}) {
-		t.Errorf("got %+v", result)
-	}
-	_, err := f.shelf(member).Pages(t.Context(), &ReadRequest{Collection: "moved"})
-	wantError(t, err, abi.CodeUnavailable, "`moved`")
-	must(t, os.Rename(folder+".away", folder))
-	if got := f.found(member, "quokka"); got != "kept/a.md moved/a.md" {
-		t.Errorf("with the folder back: %q", got)
 	}
 }
 

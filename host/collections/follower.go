@@ -2,8 +2,6 @@ package collections
 
 import (
 	"context"
-	"io/fs"
-	"os"
 	"runtime"
 	"runtime/debug"
 	"sync"
@@ -21,11 +19,12 @@ const (
 	maxRest    = 10 * time.Second
 )
 
-// follower keeps the index of one collection in step with its folder. It does
+// follower keeps the index of one collection in step with its files. It does
 // nothing while nobody asks.
 type follower struct {
-	// folder is empty for the manual.
-	folder  string
+	name string
+	// copy is nil for the manual.
+	copy    *catalogCopy
 	dir     string
 	options *Options
 
@@ -36,14 +35,25 @@ type follower struct {
 	index  *knowledge.Index
 	usable bool
 	closed bool
+	// doubted says that reading the index has failed, and no round has checked it since.
+	doubted bool
 }
 
-// round is one comparison of folder and index. Its results are set when done is closed.
+func newFollower(c Collection, dir string, options *Options) *follower {
+	f := &follower{name: c.Name, dir: dir, options: options}
+	if c.ID != Manual {
+		f.copy = &catalogCopy{id: c.ID, folder: c.Folder, options: options}
+	}
+	return f
+}
+
+// round is one comparison of folder, catalog and index. Its results are set when done is closed.
 type round struct {
 	done   chan struct{}
 	cancel context.CancelFunc
 
 	report    knowledge.Report
+	standing  standing
 	err       error
 	goodUntil time.Time
 }
@@ -54,7 +64,7 @@ func (f *follower) catchUp(ctx context.Context, progress func(done, total int)) 
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	previous := f.latest
-	if previous != nil && (!previous.ended() || f.options.Now().Before(previous.goodUntil)) {
+	if previous != nil && (!previous.ended() || !f.doubted && f.options.Now().Before(previous.goodUntil)) {
 		return previous
 	}
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
@@ -66,11 +76,12 @@ func (f *follower) catchUp(ctx context.Context, progress func(done, total int)) 
 		return r
 	}
 	f.latest = r
+	options := knowledge.SyncOptions{Progress: progress, Verify: f.doubted}
 	go func() {
 		defer cancel()
-		f.run(ctx, r, progress)
+		f.run(ctx, r, options)
 		if r.err != nil && ctx.Err() == nil && (previous == nil || previous.err == nil) {
-			f.options.Logger.WarnContext(ctx, "a collection cannot be indexed", "folder", f.folder, "error", r.err)
+			f.options.Logger.WarnContext(ctx, "a collection cannot be indexed", "collection", f.name, "error", r.err)
 		}
 		close(r.done)
 		if r.report.Indexed > 0 {
@@ -87,42 +98,41 @@ func returnMemory() {
 	debug.FreeOSMemory()
 }
 
-func (f *follower) run(ctx context.Context, r *round, progress func(done, total int)) {
+func (f *follower) run(ctx context.Context, r *round, options knowledge.SyncOptions) {
 	// Only rounds write the field, and they run one after another.
 	index := f.index
 	if index == nil {
 		index = knowledge.Open(f.dir)
 	}
 	start := f.options.Now()
-	r.err = f.withFolder(func(folder fs.FS) (err error) {
-		r.report, err = index.Sync(ctx, folder, knowledge.SyncOptions{Progress: progress, Now: start})
-		return err
-	})
+	if f.copy == nil {
+		r.report, r.err = index.Sync(ctx, docs.Manual, options)
+	} else {
+		r.report, r.standing, r.err = f.copy.fill(ctx, index, options)
+	}
 	if end := f.options.Now(); r.report.Indexed+r.report.Removed == 0 {
 		r.goodUntil = end.Add(min(restFactor*end.Sub(start), maxRest))
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.index, f.usable = index, r.err == nil
+	if options.Verify && r.err == nil {
+		f.doubted = false
+	}
 }
 
-func (f *follower) withFolder(use func(fs.FS) error) error {
-	if f.folder == "" {
-		return use(docs.Manual)
-	}
-	root, err := os.OpenRoot(f.folder)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	return use(root.FS())
+// doubt has the next round check the index's files, and build it again if they are damaged.
+func (f *follower) doubt() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.doubted = true
 }
 
 // usableIndex returns nil if there is none.
 func (f *follower) usableIndex() *knowledge.Index {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if !f.usable || f.closed {
+	if !f.usable || f.doubted || f.closed {
 		return nil
 	}
 	return f.index

@@ -26,9 +26,7 @@ func (s Shelf) Glance(ctx context.Context) []Glimpse {
 		}
 		g := &glimpses[i]
 		if g.Collection, g.Indexing = s.volumes[i].Collection, !r.ended(); !g.Indexing {
-			if g.Pages, g.Report = r.report.Pages, r.report; r.err != nil {
-				g.Problem = r.err.Error()
-			}
+			g.Status = r.status(g.Collection)
 		}
 	}
 	return glimpses

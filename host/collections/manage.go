@@ -1,6 +1,7 @@
 package collections
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -16,8 +17,9 @@ import (
 	"cellarer/sdk/abi"
 )
 
-// Add records a collection and returns a shelf with it alone, which is indexed
-// on first use. Adding the same folder under the same name sets its audience.
+// Add records a collection, copies its files to the catalog, and returns a shelf with
+// it alone, which is indexed on first use. This node follows the folder from then on,
+// also where the same folder is added again under its name, which sets its audience.
 func (s *Set) Add(ctx context.Context, by audit.Actor, c Collection) (Shelf, error) {
 	err := c.check()
 	if err != nil {
@@ -30,13 +32,40 @@ func (s *Set) Add(ctx context.Context, by audit.Actor, c Collection) (Shelf, err
 		if err := c.save(ctx, tx); err != nil {
 			return err
 		}
-		return audit.Write(ctx, tx, audit.Change(s.options.Now(), by, c.Database, "docs add", fmt.Sprintf("%s for %s: %s", c.Name, c.Audience, c.Folder)))
+		if err := followHere(ctx, tx, s.options.Home, c.ID); err != nil {
+			return err
+		}
+		return s.noteAdded(ctx, tx, by, c)
 	})
 	if err != nil {
 		return Shelf{}, err
 	}
 	all, err := s.All(ctx)
-	return all.where(func(o Collection) bool { return o.ID == c.ID }), err
+	added := all.where(func(o Collection) bool { return o.ID == c.ID })
+	for _, v := range added.volumes {
+		if _, standing, err := v.copy.update(ctx); err != nil || standing.stale != nil {
+			return Shelf{}, abi.Errorf(abi.CodeUnavailable, "`%s` is added, but its folder cannot be copied: %v", c.Name, cmp.Or(err, standing.stale)).
+				WithHint("mend that, or run `cellarer docs remove %s`", c.Name)
+		}
+	}
+	return added, err
+}
+
+// SetAudience gives a collection of a shelf the audience that c has. It works on any node.
+func (s *Set) SetAudience(ctx context.Context, by audit.Actor, c Collection) error {
+	if err := c.check(); err != nil {
+		return err
+	}
+	return s.options.Catalog.Change(ctx, func(ctx context.Context, tx bun.Tx) error {
+		if _, err := tx.NewUpdate().Model(&c).Column("audience").WherePK().Exec(ctx); err != nil {
+			return err
+		}
+		return s.noteAdded(ctx, tx, by, c)
+	})
+}
+
+func (s *Set) noteAdded(ctx context.Context, tx bun.Tx, by audit.Actor, c Collection) error {
+	return audit.Write(ctx, tx, audit.Change(s.options.Now(), by, c.Database, "docs add", fmt.Sprintf("%s for %s: %s", c.Name, c.Audience, c.Folder)))
 }
 
 func folderAt(path string) (string, error) {
@@ -78,7 +107,7 @@ func (c *Collection) save(ctx context.Context, tx bun.Tx) error {
 
 func isID(name string) bool { return uuid.Validate(name) == nil }
 
-// Remove forgets a collection and deletes its index, but not its folder. The
+// Remove forgets a collection and deletes its copy and its index, but not its folder. The
 // database may be empty where only one collection has the name.
 func (s *Set) Remove(ctx context.Context, by audit.Actor, name, database string) error {
 	if name == Manual {

@@ -51,15 +51,19 @@ func (s Shelf) Pages(ctx context.Context, request *ReadRequest) (*PageList, erro
 }
 
 // Read returns a page or one of its sections.
-func (s Shelf) Read(ctx context.Context, request *ReadRequest) (*Excerpt, error) {
-	o, err := s.open(ctx, request.Collection)
-	if err != nil {
-		return nil, err
-	}
+func (s Shelf) Read(ctx context.Context, request *ReadRequest) (excerpt *Excerpt, err error) {
+	err = s.consult(ctx, request.Collection, func(o *opened) error {
+		excerpt, err = o.read(request)
+		return err
+	})
+	return excerpt, err
+}
+
+func (o *opened) read(request *ReadRequest) (*Excerpt, error) {
 	pagePath, section := request.Path, request.Section
 	collection, doc, err := o.find(pagePath)
 	// An agent may follow a link as the page has it: "setup.md#proxy".
-	if before, anchor, linked := strings.Cut(pagePath, "#"); err != nil && linked && section == "" {
+	if before, anchor, linked := strings.Cut(pagePath, "#"); errors.As(err, new(*abi.Error)) && linked && section == "" {
 		section = anchor
 		collection, doc, err = o.find(before)
 	}

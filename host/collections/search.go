@@ -38,14 +38,18 @@ type Hit struct {
 }
 
 // Search returns the sections that best answer a query.
-func (s Shelf) Search(ctx context.Context, request *SearchRequest) (*SearchResult, error) {
+func (s Shelf) Search(ctx context.Context, request *SearchRequest) (result *SearchResult, err error) {
 	if err := request.check(); err != nil {
 		return nil, err
 	}
-	o, err := s.open(ctx, request.Collection)
-	if err != nil {
-		return nil, err
-	}
+	err = s.consult(ctx, request.Collection, func(o *opened) error {
+		result, err = o.search(ctx, request)
+		return err
+	})
+	return result, err
+}
+
+func (o *opened) search(ctx context.Context, request *SearchRequest) (*SearchResult, error) {
 	query := knowledge.Query{Text: request.Query, Limit: cmp.Or(request.Limit, knowledge.DefaultLimit)}
 	if slices.Contains(o.names, Manual) {
 		query.Synonyms = manualSynonyms

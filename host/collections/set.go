@@ -32,14 +32,21 @@ type Set struct {
 
 	mu        sync.Mutex
 	followers map[string]*follower
+
+	// open ends with Close.
+	open      context.Context
+	stop      context.CancelFunc
+	following sync.WaitGroup
 }
 
 // Open prepares the catalog. It opens no index.
 func Open(ctx context.Context, options Options) (*Set, error) {
-	if err := options.Catalog.Migrate(ctx, "collections", createTable); err != nil {
+	if err := options.Catalog.Migrate(ctx, "collections", createTable, createCopies); err != nil {
 		return nil, err
 	}
-	return &Set{options: options, indexes: filepath.Join(options.Home, "knowledge"), followers: map[string]*follower{}}, nil
+	s := &Set{options: options, indexes: filepath.Join(options.Home, "knowledge"), followers: map[string]*follower{}}
+	s.open, s.stop = context.WithCancel(context.WithoutCancel(ctx))
+	return s, nil
 }
 
 func createTable(ctx context.Context, tx bun.Tx) error {
@@ -50,6 +57,8 @@ func createTable(ctx context.Context, tx bun.Tx) error {
 
 // Close stops indexing and closes the indexes.
 func (s *Set) Close() {
+	s.stop()
+	s.following.Wait()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, f := range s.followers {
@@ -94,7 +103,7 @@ func (s *Set) load(ctx context.Context) (Shelf, error) {
 	volumes := make([]volume, len(collections))
 	for i, c := range collections {
 		if s.followers[c.ID] == nil {
-			s.followers[c.ID] = &follower{folder: c.Folder, dir: filepath.Join(s.indexes, c.ID), options: &s.options}
+			s.followers[c.ID] = newFollower(c, filepath.Join(s.indexes, c.ID), &s.options)
 		}
 		volumes[i] = volume{c, s.followers[c.ID]}
 	}

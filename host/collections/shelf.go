@@ -3,20 +3,9 @@ package collections
 import (
 	"context"
 	"strings"
-	"time"
 
 	"cellarer/host/suggest"
 	knowledge "cellarer/knowledge-index"
-	"cellarer/sdk/abi"
-)
-
-const (
-	// patience is how long a request waits for changes to be indexed before it
-	// answers from the state before them.
-	patience = 2 * time.Second
-	// firstPatience is how long it waits where there is no such state. It ends
-	// before a tool's deadline does.
-	firstPatience = 20 * time.Second
 )
 
 // Shelf is the collections that one reader may use. It knows of no others.
@@ -33,8 +22,34 @@ type Status struct {
 	Pages int `json:"pages"`
 	// Problem says why the collection cannot be searched.
 	Problem string `json:"problem,omitempty"`
+	// Stale says why changes in the folder do not reach the collection.
+	Stale string `json:"stale,omitempty"`
+	// Elsewhere says that the folder is another node's.
+	Elsewhere bool `json:"elsewhere,omitempty"`
 	// Report says what was indexed and skipped.
 	Report knowledge.Report `json:"-"`
+}
+
+// status is for a round that has ended.
+func (r *round) status(c Collection) Status {
+	status := Status{Collection: c, Pages: r.report.Pages, Elsewhere: r.standing.elsewhere, Report: r.report}
+	if r.err != nil {
+		status.Problem = r.err.Error()
+	} else if r.standing.stale != nil {
+		status.Stale = r.standing.stale.Error()
+	}
+	return status
+}
+
+// Place says where the pages come from.
+func (s Status) Place() string {
+	switch {
+	case s.Folder == "":
+		return "(built in)"
+	case s.Elsewhere:
+		return s.Folder + " (on another node)"
+	}
+	return s.Folder
 }
 
 // Sync brings each index up to date, however long that takes.
@@ -47,10 +62,7 @@ func (s Shelf) Sync(ctx context.Context, progress func(collection string, done, 
 			return nil, ctx.Err()
 		case <-r.done:
 		}
-		statuses[i] = Status{Collection: v.Collection, Pages: r.report.Pages, Report: r.report}
-		if r.err != nil {
-			statuses[i].Problem = r.err.Error()
-		}
+		statuses[i] = r.status(v.Collection)
 	}
 	return statuses, nil
 }
@@ -85,51 +97,4 @@ func (s Shelf) where(keep func(Collection) bool) Shelf {
 		}
 	}
 	return kept
-}
-
-// opened is the indexes that one request reads.
-type opened struct {
-	names   []string
-	indexes []*knowledge.Index
-	// unavailable names the collections that cannot be read now.
-	unavailable []string
-}
-
-// open brings one collection, or all, up to date. One that fails does not keep
-// the others from being read.
-func (s Shelf) open(ctx context.Context, name string) (*opened, error) {
-	s, err := s.Only(name)
-	if err != nil {
-		return nil, err
-	}
-	rounds := make([]*round, len(s.volumes))
-	for i, v := range s.volumes {
-		rounds[i] = v.catchUp(ctx, nil)
-	}
-	soon, cancelSoon := context.WithTimeout(ctx, patience)
-	defer cancelSoon()
-	late, cancelLate := context.WithTimeout(ctx, firstPatience)
-	defer cancelLate()
-
-	o := &opened{}
-	for i, v := range s.volumes {
-		wait := soon
-		if v.usableIndex() == nil {
-			wait = late
-		}
-		select {
-		case <-rounds[i].done:
-		case <-wait.Done():
-		}
-		if index := v.usableIndex(); index != nil {
-			o.names, o.indexes = append(o.names, v.Name), append(o.indexes, index)
-		} else {
-			o.unavailable = append(o.unavailable, v.Name)
-		}
-	}
-	if len(o.indexes) == 0 && len(o.unavailable) > 0 && ctx.Err() == nil {
-		return nil, abi.Errorf(abi.CodeUnavailable, "the collection `%s` is still being indexed, or its folder cannot be read", o.unavailable[0]).
-			WithHint("try again soon; `cellarer docs list` on the server shows the cause")
-	}
-	return o, ctx.Err()
 }

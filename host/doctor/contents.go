@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -39,6 +38,9 @@ func (r *Report) examineDatabase(ctx context.Context, h *host.Host, record *stor
 	subject, source := "database "+record.Name, store.Redact(record.Location)
 	if vault.InClear(record.Location) {
 		r.add(Warning, subject, "its password is stored in clear", "give every node the same "+vault.KeyVariable+"; the next start encrypts it")
+	}
+	if h.CatalogURL != "" && !store.IsPostgres(record.Location) {
+		r.add(Warning, subject, "it is a SQLite file, which nodes on other machines cannot share", "with more than one machine, run `cellarer db move "+record.Name+" postgres://...`")
 	}
 	editor, err := h.Databases.Editor(ctx, h.Identity, identity.Operator, record.Name)
 	if err != nil {
@@ -105,11 +107,13 @@ func (r *Report) examineCollections(ctx context.Context, h *host.Host) {
 	for _, s := range statuses {
 		switch subject := "docs " + s.Name; {
 		case s.Problem != "":
-			r.add(Fault, subject, s.Problem, "let this user read the folder, or run `cellarer docs remove "+s.Name+"`")
+			r.add(Fault, subject, s.Problem, "let this user read the folder and write to the home, or run `cellarer docs remove "+s.Name+"`")
+		case s.Stale != "":
+			r.add(Warning, subject, "it has the pages that its folder last had: "+s.Stale, "let this user read the folder, or run `cellarer docs add` on the node that has it")
 		case s.Pages == 0:
 			r.add(Warning, subject, s.Folder+" holds no page", "check that it is the right folder, and that it is mounted")
 		default:
-			r.ok(subject, "%s, in %s", english.Plural(s.Pages, "page", ""), cmp.Or(s.Folder, "the program"))
+			r.ok(subject, "%s, from %s", english.Plural(s.Pages, "page", ""), s.Place())
 		}
 	}
 }

@@ -65,11 +65,7 @@ func (v *visit) ownCollection() (collections.Collection, error) {
 
 func (v *visit) setAudience(c collections.Collection) error {
 	c.Audience = collections.Audience(v.Field("audience"))
-	_, err := v.Collections.Add(v.Context(), v.by, c)
-	if err != nil && !v.isAdministrator() { // it may name the folder
-		err = invalid(v.T("The collection cannot be changed now. Administrator can see why."))
-	}
-	return v.Done(err, v.T("Saved."), v.path("docs"))
+	return v.Done(v.Collections.SetAudience(v.Context(), v.by, c), v.T("Saved."), v.path("docs"))
 }
 
 func (v *visit) removeDocs(c collections.Collection) error {
