@@ -3,7 +3,6 @@ package gate
 import (
 	"bytes"
 	"context"
-	standard "encoding/json"
 	"errors"
 	"reflect"
 	"strconv"
@@ -12,6 +11,7 @@ import (
 	"github.com/segmentio/encoding/json"
 
 	"cellarer/host/suggest"
+	"cellarer/internal/wellformed"
 	"cellarer/sdk/abi"
 )
 
@@ -40,8 +40,7 @@ func Decode(encoded []byte, args any) error {
 	if len(bytes.TrimSpace(encoded)) == 0 {
 		return nil
 	}
-	// The standard library bounds the nesting; the quicker decoder would recurse without end.
-	if !standard.Valid(encoded) {
+	if !wellformed.JSON(encoded) {
 		return abi.Errorf(abi.CodeInvalid, "the arguments are not valid JSON, or are nested too deeply")
 	}
 	_, err := json.Parse(encoded, args, json.DisallowUnknownFields|json.UseNumber|json.DontMatchCaseInsensitiveStructFields)

@@ -5,10 +5,10 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/segmentio/encoding/json"
 
+	"cellarer/internal/wellformed"
 	"cellarer/sdk/abi"
 )
 
@@ -41,32 +41,8 @@ func (c *call) finish(b buffer) (Result, error) {
 	return c.output.result, nil
 }
 
-// maxNesting is the depth at which encoding/json, and so most clients, give up.
-const maxNesting = 10_000
-
 func isObject(data []byte) bool {
-	return bytes.HasPrefix(bytes.TrimLeft(data, " \t\r\n"), []byte("{")) && utf8.Valid(data) && shallow(data) && json.Valid(data)
-}
-
-// shallow reports whether JSON can be parsed without exhausting the stack.
-func shallow(data []byte) bool {
-	if len(data) <= maxNesting {
-		return true
-	}
-	depth, quoted := 0, false
-	for i := 0; i < len(data) && depth <= maxNesting; i++ {
-		switch b := data[i]; {
-		case b == '"':
-			quoted = !quoted
-		case quoted && b == '\\':
-			i++
-		case !quoted && (b == '{' || b == '['):
-			depth++
-		case !quoted && (b == '}' || b == ']'):
-			depth--
-		}
-	}
-	return depth <= maxNesting
+	return bytes.HasPrefix(bytes.TrimLeft(data, " \t\r\n"), []byte("{")) && wellformed.UTF8(data)
 }
 
 // decodeObject reads an object that a module wrote.

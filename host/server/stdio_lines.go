@@ -9,7 +9,8 @@ import (
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-	"github.com/segmentio/encoding/json"
+
+	"cellarer/internal/wellformed"
 )
 
 // lines stands between standard input and output and the SDK, which would end
@@ -72,8 +73,7 @@ func faultOf(line []byte) (code int, message string) {
 	case line[0] == '[':
 		return jsonrpc.CodeInvalidRequest, "batches are served over HTTP only; send one message a line"
 	}
-	// This comes first because it bounds the nesting, which Valid does not.
-	if _, err := jsonrpc.DecodeMessage(line); err != nil || !json.Valid(line) {
+	if _, err := jsonrpc.DecodeMessage(line); err != nil || !wellformed.JSON(line) {
 		return jsonrpc.CodeParseError, "the line is not one JSON-RPC 2.0 message"
 	}
 	return 0, ""

@@ -5,10 +5,10 @@ import (
 	stdjson "encoding/json"
 	"slices"
 	"strconv"
-	"unicode/utf8"
 
 	"github.com/segmentio/encoding/json"
 
+	"cellarer/internal/wellformed"
 	"cellarer/sdk/abi"
 )
 
@@ -23,7 +23,7 @@ func (s *Schema) Coerce(args []byte) ([]byte, error) {
 	if len(args) == 0 || string(args) == "null" {
 		args = []byte("{}")
 	}
-	if !wellFormed(args) {
+	if !wellformed.UTF8(args) {
 		return nil, abi.Errorf(abi.CodeInvalid, "the arguments are not valid JSON in UTF-8").WithHint("send one JSON object")
 	}
 	out, bad := s.root.coerceText(make([]byte, 0, len(args)), args)
@@ -43,9 +43,6 @@ func (s *Schema) Coerce(args []byte) ([]byte, error) {
 	}
 	return out, nil
 }
-
-// wellFormed uses the standard library because it limits the depth of nesting.
-func wellFormed(text []byte) bool { return utf8.Valid(text) && stdjson.Valid(text) }
 
 // cursor walks well-formed JSON.
 type cursor struct {
@@ -79,7 +76,7 @@ func (c *cursor) quoted(opening byte) ([]byte, bool) {
 		return nil, false
 	}
 	text := bytes.TrimSpace(c.String())
-	return text, len(text) > 0 && text[0] == opening && wellFormed(text)
+	return text, len(text) > 0 && text[0] == opening && wellformed.UTF8(text)
 }
 
 func (n *node) coerceText(out, text []byte) ([]byte, *fault) {
