@@ -212,6 +212,7 @@ func TestMirroredHeaderMustMatchTheBody(t *testing.T) {
 	s := newShop(t).withFixtures()
 	token := s.Token("shop", "jane", readWrite)
 	body := callOf("test_x_mcp_header", `{"region":"east"},"_meta":{"io.modelcontextprotocol/protocolVersion":"`+latest+`","io.modelcontextprotocol/clientCapabilities":{}}`)
+	body += strings.Repeat(" ", 4096) // the arguments of a large request are otherwise kept from the SDK
 	for _, name := range []string{"test_x_mcp_header", "=?base64?dGVzdF94X21jcF9oZWFkZXI=?="} {
 		for region, status := range map[string]int{"east": http.StatusOK, "west": http.StatusBadRequest} {
 			s.post("/shop", token, body, "Mcp-Protocol-Version", latest, "Mcp-Method", "tools/call", "Mcp-Name", name, "Mcp-Param-Region", region).want(t, status, region)

@@ -34,6 +34,8 @@ type link struct {
 	request identity.Request
 	// caller is set where request has been admitted for exactly one message.
 	caller *identity.Caller
+	// arguments, if set, were lifted out of that message.
+	arguments []byte
 	// http is nil on standard input and output.
 	http *httpLink
 }

@@ -74,9 +74,13 @@ func (h *HTTP) serveMCP(w http.ResponseWriter, r *http.Request) error {
 	if !batch {
 		l.caller = caller
 	}
-	transport := h.mcp.transportFor(r, body)
-	l.http = &httpLink{ResponseWriter: w, owner: h, request: r, agent: l.request.Client, batch: batch, whole: !batch && transport == h.mcp.plain}
+	l.http = &httpLink{ResponseWriter: w, owner: h, request: r, agent: l.request.Client, batch: batch}
 	r = r.WithContext(context.WithValue(r.Context(), linkKey{}, l))
+	if len(body) >= leastLifted && h.server.mcpServerFor(r) == h.server.mcp { // any other compares them with the headers
+		body, l.arguments = liftArguments(body)
+	}
+	transport := h.mcp.transportFor(r, body)
+	l.http.whole = !batch && transport == h.mcp.plain
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	transport.ServeHTTP(l.http, r)
 	return nil

@@ -55,6 +55,9 @@ func (m *message) listTools() *mcp.ListToolsResult {
 
 func (s *Server) mcpCallTool(ctx context.Context, m *message, req *mcp.CallToolRequest) (mcp.Result, error) {
 	name := req.Params.Name
+	if m.arguments != nil {
+		req.Params.Arguments = m.arguments
+	}
 	r := round{m, s.sealer, "tools/call", name, req.Params.Arguments}
 	answers, err := r.answers(req.Params.InputResponses, req.Params.RequestState)
 	if err != nil {
