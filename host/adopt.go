@@ -22,8 +22,20 @@ type Adopted struct {
 }
 
 // Adopt attaches, read-only and under names made from theirs, those sources
-// that are not attached yet. If one fails, none is kept.
+// that are not attached yet. If one fails, none is kept. Of nodes that start
+// together, one attaches a source and the others find it.
 func (h *Host) Adopt(ctx context.Context, sources []string) (adopted []Adopted, err error) {
+	if len(sources) == 0 {
+		return nil, nil
+	}
+	err = h.Catalog.Alone(ctx, func() error {
+		adopted, err = h.adoptAll(ctx, sources)
+		return err
+	})
+	return adopted, err
+}
+
+func (h *Host) adoptAll(ctx context.Context, sources []string) (adopted []Adopted, err error) {
 	var attached []string
 	defer func() {
 		for _, name := range attached {

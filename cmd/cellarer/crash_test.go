@@ -118,6 +118,7 @@ func (b *bank) RoundTrip(r *http.Request) (*http.Response, error) {
 type doomedServer struct {
 	cmd     *exec.Cmd
 	session *mcp.ClientSession
+	url     string
 }
 
 func (b *bank) start() *doomedServer {
@@ -136,7 +137,7 @@ func (b *bank) start() *doomedServer {
 	if err != nil {
 		b.t.Fatalf("the server did not come up: %v", err)
 	}
-	return &doomedServer{cmd, session}
+	return &doomedServer{cmd, session, strings.TrimSuffix(endpoint, "/bank")}
 }
 
 func (s *doomedServer) kill() {

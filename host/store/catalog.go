@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/uptrace/bun"
 
@@ -127,7 +128,9 @@ func (c *Catalog) Change(ctx context.Context, change func(ctx context.Context, t
 
 // RaiseVersion makes a transaction of the catalog a [Catalog.Change]. It comes before any other write.
 func RaiseVersion(ctx context.Context, tx bun.Tx) error {
-	_, err := tx.ExecContext(ctx, "UPDATE catalog_version SET version = version + 1")
+	// It jumps to the time. A catalog that a failover has set back would otherwise count
+	// through versions that nodes have cached, and they would miss those changes.
+	_, err := tx.ExecContext(ctx, "UPDATE catalog_version SET version = CASE WHEN version < ?0 THEN ?0 ELSE version + 1 END", time.Now().UnixMicro())
 	return err
 }
 

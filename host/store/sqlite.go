@@ -188,7 +188,7 @@ func (s *sqliteSource) Epoch() (int64, error) {
 	file, err := os.Stat(s.path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return 0, unavailable("the SQLite file does not exist")
+		return 0, unavailable("the SQLite file does not exist").WithHint("check its path; among several nodes, only the machine that has the file can serve it")
 	case err != nil:
 		return 0, unavailable("the SQLite file cannot be reached: %v", errors.Unwrap(err))
 	case file.IsDir():
