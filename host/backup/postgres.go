@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
@@ -43,18 +44,22 @@ func withPostgres(location string, use func(*sql.DB) error) error {
 	if err != nil {
 		return err
 	}
+	config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeExec // it leaves no statement in a pooled session
 	db := stdlib.OpenDB(*config.ConnConfig)
 	return errors.Join(use(db), db.Close())
 }
 
 // dumpPostgres writes one state of a database, and returns the formats of its state tables.
 func dumpPostgres(ctx context.Context, location string, out io.Writer) (found formats, _ error) {
-	dump, err := connectedProgram(ctx, location, "pg_dump", "--format=custom", "--compress=0", "--no-subscriptions", fmt.Sprint("--lock-wait-timeout=", lockWait.Milliseconds()))
+	err := inOneSession(ctx, location, func(location string) error {
+		dump, err := connectedProgram(ctx, location, "pg_dump", "--format=custom", "--compress=0", "--no-subscriptions", fmt.Sprint("--lock-wait-timeout=", lockWait.Milliseconds()))
+		if err != nil {
+			return err
+		}
+		dump.Stdout = out
+		return dump.run()
+	})
 	if err != nil {
-		return nil, err
-	}
-	dump.Stdout = out
-	if err := dump.run(); err != nil {
 		return nil, err
 	}
 	err = withPostgres(location, func(db *sql.DB) (err error) {
@@ -123,8 +128,8 @@ func restorePostgres(ctx context.Context, from, location string, roles bool) err
 		err = script.run()
 	}
 	if err == nil {
-		// Once it is committed, missing statistics are no failure.
-		_, err = io.WriteString(in, "\nCOMMIT;\n\\set ON_ERROR_STOP off\nANALYZE;\n")
+		// The script's settings must not stay in a pooled session. Once it is committed, missing statistics are no failure.
+		_, err = io.WriteString(in, "\nRESET ALL;\nCOMMIT;\n\\set ON_ERROR_STOP off\nANALYZE;\n")
 	}
 	_ = in.Close() // psql's own outcome says more
 	if failure := psql.explain(psql.Wait()); failure != nil {

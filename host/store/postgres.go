@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 	"strconv"
 	"sync/atomic"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -26,6 +28,8 @@ type postgresSource struct {
 	writers *pgxpool.Pool
 	bun     *bun.DB
 	schema  atomic.Int64
+	// pooled says that the latest connection led to a pooler.
+	pooled atomic.Bool
 }
 
 func openPostgres(ctx context.Context, location string, writable bool) (Source, error) {
@@ -34,15 +38,12 @@ func openPostgres(ctx context.Context, location string, writable bool) (Source, 
 		return nil, err
 	}
 	s := &postgresSource{}
-	reading := config.Copy()
-	reading.ConnConfig.RuntimeParams["default_transaction_read_only"] = "on"
-	reading.ConnConfig.RuntimeParams["default_transaction_isolation"] = "repeatable read"
-	if s.readers, err = pgxpool.NewWithConfig(context.WithoutCancel(ctx), reading); err != nil {
+	if s.readers, err = s.newPool(ctx, config, &readerSessions); err != nil {
 		return nil, err
 	}
 	err = s.Query(ctx, Statement{SQL: "SELECT 1"})
 	if err == nil && writable {
-		s.writers, err = pgxpool.NewWithConfig(context.WithoutCancel(ctx), config)
+		s.writers, err = s.newPool(ctx, config, &writerSessions)
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.Close())
@@ -51,6 +52,24 @@ func openPostgres(ctx context.Context, location string, writable bool) (Source, 
 		s.bun = bun.NewDB(stdlib.OpenDBFromPool(s.writers), pgdialect.New())
 	}
 	return s, nil
+}
+
+func (s *postgresSource) newPool(ctx context.Context, config *pgxpool.Config, kind *sessionKind) (*pgxpool.Pool, error) {
+	config = config.Copy()
+	config.BeforeConnect = func(_ context.Context, conn *pgx.ConnConfig) error {
+		if s.pooled.Load() { // bun's queries then name no statement, and still get their values in binary
+			conn.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+		}
+		return nil
+	}
+	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
+		err := kind.settle(ctx, conn.PgConn())
+		if err == nil {
+			s.pooled.Store(isPooled(conn.PgConn()))
+		}
+		return err
+	}
+	return pgxpool.NewWithConfig(context.WithoutCancel(ctx), config)
 }
 
 // CreatePostgres makes the database that a URL names, unless it exists.
@@ -89,12 +108,7 @@ func postgresConfig(location string) (*pgxpool.Config, error) {
 	if conn.ConnectTimeout == 0 {
 		conn.ConnectTimeout = lockWait
 	}
-	// Values are read as text, so their spelling must not depend on the server's settings.
-	maps.Copy(conn.RuntimeParams, map[string]string{
-		"application_name": "cellarer", "client_encoding": "UTF8", "TimeZone": "UTC", "DateStyle": "ISO",
-		"IntervalStyle": "iso_8601", "bytea_output": "hex", "extra_float_digits": "1", "standard_conforming_strings": "on",
-		"jit": "off",
-	})
+	maps.Copy(conn.RuntimeParams, startupSettings)
 	// Closing the socket alone would leave the server working on the query.
 	conn.BuildContextWatcherHandler = func(conn *pgconn.PgConn) ctxwatch.Handler {
 		return &pgconn.CancelRequestContextWatcherHandler{Conn: conn, DeadlineDelay: time.Second}
@@ -111,12 +125,24 @@ func (s *postgresSource) SchemaChanged() { s.schema.Add(1) }
 
 // Query sends the statements in one round trip, which makes them one transaction.
 func (s *postgresSource) Query(ctx context.Context, statements ...Statement) error {
-	conn, err := s.readers.Acquire(ctx)
+	lent, err := s.readers.Acquire(ctx)
 	if err != nil {
 		return postgresFailure(ctx, err)
 	}
-	defer conn.Release()
-	return s.sendBatch(ctx, conn.Conn().PgConn(), statements)
+	defer lent.Release()
+	conn := lent.Conn().PgConn()
+	if isPooled(conn) {
+		defer rollBack(ctx, conn)
+		statements = slices.Concat(readerSessions.begin(conn, "REPEATABLE READ, READ ONLY"), statements, []Statement{{SQL: "COMMIT"}})
+	}
+	return s.sendBatch(ctx, conn, statements)
+}
+
+// rollBack ends a transaction that is still open. Where it cannot, the pool closes the connection, which does.
+func rollBack(ctx context.Context, conn *pgconn.PgConn) {
+	if conn.TxStatus() != 'I' && ctx.Err() == nil {
+		_ = conn.Exec(ctx, "ROLLBACK").Close()
+	}
 }
 
 func (s *postgresSource) Write(ctx context.Context, write func(Tx) error) error {
@@ -144,14 +170,13 @@ func (s *postgresSource) WriteOnce(ctx context.Context, write func(Tx) error) er
 	if err != nil {
 		return postgresFailure(ctx, err)
 	}
-	defer conn.Release() // it closes a connection that is still in a transaction
-	tx := &postgresTx{source: s, conn: conn.Conn().PgConn(), queued: []Statement{{SQL: "BEGIN ISOLATION LEVEL READ COMMITTED"}}}
+	defer conn.Release()
+	tx := &postgresTx{source: s, conn: conn.Conn().PgConn()}
+	tx.Later(writerSessions.begin(tx.conn, "READ COMMITTED")...)
 	if err = write(tx); err == nil {
 		err = tx.Query(ctx, Statement{SQL: "COMMIT"})
 	}
-	if err != nil && tx.conn.TxStatus() != 'I' && ctx.Err() == nil {
-		_ = tx.conn.Exec(ctx, "ROLLBACK").Close() // if this fails too, closing the connection rolls back
-	}
+	rollBack(ctx, tx.conn)
 	return err
 }
 

@@ -66,6 +66,10 @@ func (s *postgresSource) sendBatch(ctx context.Context, conn *pgconn.PgConn, sta
 	}
 	var batch pgconn.Batch
 	for _, statement := range statements {
+		if isPooled(conn) { // a prepared statement would stay behind in a session that others use
+			batch.ExecParams(statement.SQL, spellArguments(statement.Args), nil, nil, nil)
+			continue
+		}
 		described, err := prepared.prepare(ctx, conn, statement.SQL)
 		if err != nil {
 			return postgresFailure(ctx, err)
