@@ -107,7 +107,7 @@ func (s *search) statements(row *expr.Row, where string, byWords bool) []store.S
 		return []store.Statement{s.listing(row, where, "", s.at, s.page.limit+1)}
 	case byWords && s.page.limit > 0 && row.Type.RowID:
 		return s.scanThenList(row, where)
-	case byWords && s.page.limit > 0 && s.args.Cursor == "" && s.at.Skip == 0 && row.Query.Postgres():
+	case strings.TrimSpace(s.args.Query) != "" && s.page.limit > 0 && s.args.Cursor == "" && s.at.Skip == 0 && row.Query.Postgres():
 		s.count, s.countsAlong = 0, true
 		return []store.Statement{s.listing(row, where, "", s.at, s.page.limit+1)}
 	}

@@ -14,7 +14,7 @@ import (
 type Groups struct {
 	row *Row
 	// keys and folds are the scan's columns c0, c1…
-	keys    []string
+	keys    []Term
 	storeBy []store.Key
 	folds   []fold
 	named   []namedTerm
@@ -34,17 +34,16 @@ func (g *Groups) nextColumn() string { return "g.c" + strconv.Itoa(len(g.keys)+l
 func (g *Groups) Key(e *Expression) Term {
 	q := g.row.Query
 	t := q.groupKey(g.row.Value(e))
-	scanned, by := t.sql, store.Key{}
+	by := store.Key{}
 	key := Term{Type: t.Type, sql: g.nextColumn(), approximate: t.approximate, property: t.property, products: t.products}
 	switch b := t.bucket; {
 	case b == nil:
 	case q.postgres:
-		scanned = "date_trunc('" + postgresPeriods[b.period].unit + "', (" + b.time.sql + ")::timestamp)"
 		key = q.period(b.period, Term{Type: dateTimeType, sql: key.sql})
 	case b.time.stored != "":
-		scanned, by = b.time.stored, store.Key{ByPeriod: true, Period: b.period, OwnZone: b.time.is(model.Date)}
+		t.sql, by = b.time.stored, store.Key{ByPeriod: true, Period: b.period, OwnZone: b.time.is(model.Date)}
 	}
-	g.keys, g.storeBy, g.named = append(g.keys, scanned), append(g.storeBy, by), append(g.named, namedTerm{e, key})
+	g.keys, g.storeBy, g.named = append(g.keys, t), append(g.storeBy, by), append(g.named, namedTerm{e, key})
 	return key
 }
 
@@ -112,22 +111,12 @@ func (g *Groups) RowIDs() string {
 func (g *Groups) Statement(columns, where, rest string) store.Statement {
 	q := g.row.Query
 	from := " FROM " + g.row.Tables() + " WHERE " + where
-	scanned := slices.Clone(g.keys)
 	if q.postgres {
-		var names, positions []string
-		for _, f := range g.folds {
-			scanned = append(scanned, f.sql(q))
-		}
-		for i := range scanned {
-			names = append(names, "c"+strconv.Itoa(i))
-		}
-		for i := range g.keys {
-			positions = append(positions, strconv.Itoa(i+1))
-		}
-		if positions != nil {
-			from += " GROUP BY " + strings.Join(positions, ", ")
-		}
-		return q.Statement("SELECT " + columns + " FROM (SELECT " + strings.Join(scanned, ", ") + from + ") g(" + strings.Join(names, ", ") + ")" + rest)
+		return q.Statement("SELECT " + columns + " FROM " + g.postgresGroups(from) + rest)
+	}
+	var scanned []string
+	for _, key := range g.keys {
+		scanned = append(scanned, key.sql)
 	}
 	grouping := &store.Grouping{Keys: g.storeBy, Alias: g.row.Alias}
 	for _, f := range g.folds {

@@ -64,7 +64,7 @@ func (r *Row) Matches(query string) string {
 	texts := r.SearchTexts()
 	conditions := make([]string, len(words))
 	for i, word := range words {
-		conditions[i] = q.anyHasWord(texts, word)
+		conditions[i] = r.anyHasWord(texts, word)
 	}
 	return All(conditions...)
 }
@@ -72,12 +72,18 @@ func (r *Row) Matches(query string) string {
 // textsInCall keeps a call within the arguments that SQLite allows.
 const textsInCall = 100
 
-func (q *Query) anyHasWord(texts []string, word string) string {
+func (r *Row) anyHasWord(texts []string, word string) string {
+	q := r.Query
 	var places []string
 	if q.postgres {
-		pattern := q.Text(value.WordPattern(word))
-		for _, text := range texts {
-			places = append(places, "("+q.knowingCase(text)+" ~ "+pattern+")")
+		pattern, plain := q.Text(value.WordPattern(word)), q.Text(word)
+		for i, p := range r.Searchable(r.Type) {
+			place := "(" + q.knowingCase(texts[i]) + " ~ " + pattern + ")"
+			if texts[i] == r.Alias+"."+p.Column && q.model.UTF8 {
+				// IS TRUE keeps the planner from putting the pattern first, which it takes for the cheaper.
+				place = "(" + All(mayHaveWord(texts[i], plain), place) + " IS TRUE)"
+			}
+			places = append(places, place)
 		}
 		return Any(places...)
 	}
@@ -85,4 +91,11 @@ func (q *Query) anyHasWord(texts []string, word string) string {
 		places = append(places, "cl_has_word("+q.Text(word)+", "+strings.Join(some, ", ")+")")
 	}
 	return Any(places...)
+}
+
+// mayHaveWord spares most rows PostgreSQL's regular expressions: a text in ASCII must hold the very
+// letters of the word. Escaping lengthens any other text, and is the quickest way to tell one.
+func mayHaveWord(column, word string) string {
+	return "(octet_length(encode(textsend(" + column + "), 'escape')) > octet_length(" + column + ")" +
+		" OR strpos(lower(" + column + ` COLLATE "C"), ` + word + ") > 0)"
 }

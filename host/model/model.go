@@ -17,6 +17,8 @@ type Model struct {
 	Types []*EntityType
 	// Collation names, in PostgreSQL, one that knows the case of all letters.
 	Collation string
+	// UTF8 says that a PostgreSQL database is in that encoding.
+	UTF8 bool
 	// Design is never nil.
 	Design *Design
 	// Misfits are the parts of the design that are set aside, as the schema no longer bears them out.

@@ -51,7 +51,8 @@ const (
 	postgresForeignKeys = `SELECT conrelid::int8, array_to_string(conkey, ' '), confrelid::int8, array_to_string(confkey, ' '), confdeltype, confupdtype
 		FROM pg_constraint WHERE contype = 'f' ORDER BY oid`
 	// The first of these maps case as Go does, whatever the database's own locale.
-	postgresCollation = `SELECT collname FROM unnest(ARRAY['pg_c_utf8', 'C.utf8', 'C.UTF-8', 'und-x-icu', 'default']) WITH ORDINALITY w(name, rank)
+	postgresCollation = `SELECT collname, getdatabaseencoding() = 'UTF8'
+		FROM unnest(ARRAY['pg_c_utf8', 'C.utf8', 'C.UTF-8', 'und-x-icu', 'default']) WITH ORDINALITY w(name, rank)
 		JOIN pg_collation ON collname = name AND collencoding IN (-1, pg_char_to_encoding(getdatabaseencoding())) ORDER BY rank LIMIT 1`
 )
 
@@ -76,7 +77,7 @@ func (m *Model) readPostgres(ctx context.Context, source store.Reader) error {
 		store.Statement{SQL: postgresIndexes, Row: r.index},
 		store.Statement{SQL: postgresForeignKeys, Row: r.foreignKey},
 		store.Statement{SQL: postgresCollation, Row: func(row []value.Value) error {
-			m.Collation = store.Quote(row[0].Text)
+			m.Collation, m.UTF8 = store.Quote(row[0].Text), row[1].Int == 1
 			return nil
 		}})
 }
