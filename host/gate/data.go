@@ -29,6 +29,7 @@ func DataOperations(service *entities.Service) []Operation {
 		data("undo_change", abi.DataWrite, service.Undo),
 		data("write_attachment", abi.DataWrite, service.WriteAttachment),
 		data("share_entity", abi.DataWrite, service.Share),
+		data("count_entities", abi.DataRead, service.Count),
 		data("open_form", abi.DataRead, service.OpenForm),
 		data("press_button", abi.DataWrite, service.PressButton),
 	}

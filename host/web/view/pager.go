@@ -3,9 +3,9 @@ package view
 import (
 	"strconv"
 
+	"cellarer/host/entities"
 	"cellarer/host/expr"
 	"cellarer/host/web/screen"
-	"cellarer/sdk/abi"
 )
 
 // mostCounted is the number of entities up to which counting them is too quick to notice.
@@ -56,12 +56,11 @@ func (p *pager) offerSizes(s state, current int) {
 // the page would wait for it. The page's script then asks for it afterwards.
 func (t *table) count(p *pager) error {
 	if t.state.get("count") == "" && t.link == nil {
-		probe := abi.Search{Type: t.entityType.Name, Props: []string{expr.IDName}, Skip: mostCounted, Limit: new(1), Count: new(false)}
-		beyond, err := t.Search(probe)
+		counted, err := screen.Ask[entities.Counted](t.Visit, "count_entities", entities.Count{Type: t.entityType.Name, Most: mostCounted + 1})
 		if err != nil {
 			return err
 		}
-		if len(beyond.Entities) > 0 {
+		if counted.Count > mostCounted {
 			p.Count = t.state.with("count", "1").address()
 			return nil
 		}
