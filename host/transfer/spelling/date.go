@@ -58,7 +58,7 @@ func ParseDate(text string, order Order) (Date, bool) {
 		return Date{}, false
 	}
 	y, m, d := splitDate(day, order)
-	date := Date{HasTime: clock != "", HasZone: strings.ContainsAny(clock, "Z+-"), ShortYear: len(y) == 2, Fixed: len(y) == 4 && (strings.HasPrefix(day, y) || strings.Contains(day, "."))}
+	date := Date{HasTime: clock != "", HasZone: strings.ContainsAny(clock, "Z+-"), ShortYear: len(y) == 2, Fixed: len(y) == 4 && (strings.HasPrefix(day, y) || strings.Contains(strings.TrimSuffix(day, "."), "."))}
 	year := atoi(y)
 	if date.ShortYear {
 		if year += 2000; year >= 2000+centuryPivot {

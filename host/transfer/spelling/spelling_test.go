@@ -156,6 +156,7 @@ func FuzzParseNumber(f *testing.F) {
 }
 
 func FuzzParseDate(f *testing.F) {
+	f.Add("1/2/2024.") // a full stop after it does not put the day first
 	for _, test := range dates {
 		f.Add(test.text)
 	}
