@@ -94,6 +94,7 @@ func (f *function) misc(op uint32) {
 	switch {
 	case op <= miscLastTruncate:
 	case op == miscMemoryInit:
+		f.module.namesData = true
 		f.emitUint(f.in.uint())
 		f.emitUint(f.memory())
 	case op == miscMemoryCopy:

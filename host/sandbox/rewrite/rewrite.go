@@ -8,7 +8,7 @@ import (
 )
 
 // Version changes whenever the output does. Caches are keyed by it.
-const Version = "2"
+const Version = "3"
 
 // What the rewritten module imports and exports beyond the original.
 const (
@@ -74,7 +74,7 @@ func Module(wasm []byte) ([]byte, error) {
 	}
 	sections, custom := split(r)
 	m := &module{start: sections[sectionStart]}
-	out := append(make([]byte, 0, len(wasm)+len(wasm)/4), header...)
+	rewritten := map[byte][]byte{}
 	for _, step := range steps {
 		data, present := sections[step.id]
 		if err != nil || !present && !step.always {
@@ -84,11 +84,20 @@ func Module(wasm []byte) ([]byte, error) {
 			data = []byte{0} // an empty vector
 		}
 		section := r.over(data)
-		out = appendSized(append(out, step.id), step.rewrite(m, section))
+		rewritten[step.id] = step.rewrite(m, section)
 		section.finish()
 	}
 	if err != nil {
 		return nil, err
+	}
+	if !m.namesData { // nothing needs the count, which joining segments makes false
+		delete(rewritten, sectionDataCount)
+	}
+	out := append(make([]byte, 0, len(wasm)+len(wasm)/4), header...)
+	for _, step := range steps {
+		if section, ok := rewritten[step.id]; ok {
+			out = appendSized(append(out, step.id), section)
+		}
 	}
 	if names := m.nameSection(custom["name"]); names != nil {
 		out = AppendCustomSection(out, "name", names)

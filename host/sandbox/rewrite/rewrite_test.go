@@ -173,7 +173,7 @@ func TestTheVersionChangesWithTheOutput(t *testing.T) {
 	for _, code := range slices.Sorted(maps.Keys(programs)) {
 		digest.Write(rewritten(t, around(code).Bytes()))
 	}
-	if got, want := fmt.Sprintf("%s %x", rewrite.Version, digest.Sum32()), "2 785369cd"; got != want {
+	if got, want := fmt.Sprintf("%s %x", rewrite.Version, digest.Sum32()), "3 785369cd"; got != want {
 		t.Errorf("got %q, want %q: raise the version, and note both here", got, want)
 	}
 }
@@ -215,6 +215,7 @@ func TestRefusals(t *testing.T) {
 		{"a repeated section", append(code(number(0)), 5, 1, 0), "two sections"},
 		{"missing bodies", with(10, vector()), "declares 3 functions and defines 0"},
 		{"a false count", with(1, wasmtest.Uint(1<<30)), "cut short"},
+		{"countless data segments", with(11, wasmtest.Uint(100_001)), "more than 100000 data segments"},
 		{"countless locals", with(10, vector(wasmtest.Sized(vector(wasmtest.Uint(1<<30)+i32)+"\x0b"), "\x00", "\x00")), "too many locals"},
 	} {
 		if _, err := rewrite.Module(c.wasm); err == nil || !strings.Contains(err.Error(), c.words) {

@@ -22,6 +22,8 @@ type module struct {
 	globals   uint32
 	mutable   []uint32
 	locals    uint64 // declared so far, in all functions
+	// namesData says that code names data segments by their index.
+	namesData bool
 }
 
 type signature struct {
@@ -249,20 +251,4 @@ func (m *module) elementSection(r *reader) []byte {
 		segments.add(append(segment, functions.bytes()...))
 	})
 	return segments.bytes()
-}
-
-func (*module) dataCountSection(r *reader) []byte { return appendUint(nil, r.uint()) }
-
-func (*module) dataSection(r *reader) []byte {
-	const active, passive = 0, 1
-	section := r.data
-	r.each(func() {
-		if mode := r.uint(); mode == active {
-			constant(r)
-		} else if mode != passive {
-			r.failf("it has a data segment of the unsupported kind %d", mode)
-		}
-		r.sized()
-	})
-	return section
 }
