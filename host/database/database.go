@@ -168,7 +168,9 @@ func (d *Database) refresh(ctx context.Context) (*Snapshot, error) {
 	if err := d.update(ctx, &next); err != nil {
 		return nil, err
 	}
-	d.current.Store(&next)
+	if d.current.Swap(&next) == nil && d.record.Writable {
+		d.source.Bun().SetMaxIdleConns(0) // from here on the state is seldom read, and a thousand idle connections are dear
+	}
 	return &next, nil
 }
 

@@ -10,7 +10,6 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -46,6 +45,8 @@ type sqliteSource struct {
 	sweeper          *time.Timer
 	untouched        int
 	sweeping, closed bool
+	// written says that the writer has been used since the last sweep.
+	written bool
 }
 
 func openSQLite(ctx context.Context, path string, writable bool) (Source, error) {
@@ -72,6 +73,7 @@ func (s *sqliteSource) openForWriting(ctx context.Context) error {
 		return err
 	}
 	db.SetConnMaxIdleTime(idleLife)
+	db.SetMaxOpenConns(4 * connections())
 	s.bun = bun.NewDB(db, sqlitedialect.New())
 	return s.writer.useWAL(ctx, s)
 }
@@ -122,7 +124,8 @@ func (c *sqliteConn) query(ctx context.Context, statements []Statement, helpers 
 // withReader lends use a connection, ends any transaction left open, and frees
 // the slot that its caller has taken.
 func (s *sqliteSource) withReader(use func(*sqliteConn) error) (err error) {
-	defer func() { <-s.slots }()
+	census.reading.Add(1)
+	defer func() { census.reading.Add(-1); <-s.slots }()
 	c, err := s.reader()
 	if err != nil {
 		return err
@@ -164,6 +167,9 @@ func (s *sqliteSource) reader() (*sqliteConn, error) {
 	if err != nil {
 		return nil, err
 	}
+	if crowded() {
+		return s.dial(false, epoch)
+	}
 	return s.dial(false, epoch, "PRAGMA mmap_size = 4294967296")
 }
 
@@ -201,49 +207,6 @@ func (s *sqliteSource) Epoch() (int64, error) {
 	}
 	s.file = file
 	return s.epoch.Load(), nil
-}
-
-func (s *sqliteSource) takeIdle() *sqliteConn {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if len(s.idle) == 0 {
-		return nil
-	}
-	c := s.idle[len(s.idle)-1]
-	s.idle = s.idle[:len(s.idle)-1]
-	s.untouched = min(s.untouched, len(s.idle))
-	return c
-}
-
-func (s *sqliteSource) keep(c *sqliteConn) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.closed {
-		c.close()
-		return
-	}
-	if s.idle = append(s.idle, c); !s.sweeping {
-		s.sweeping = true
-		s.sweeper.Reset(idleLife)
-	}
-}
-
-// sweep closes the connections that nobody has taken since it last ran, which lie at the bottom of the stack.
-func (s *sqliteSource) sweep() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.closeIdle(s.untouched)
-	if s.sweeping = len(s.idle) > 0; s.sweeping {
-		s.sweeper.Reset(idleLife)
-	}
-}
-
-func (s *sqliteSource) closeIdle(count int) {
-	for _, c := range s.idle[:count] {
-		c.close()
-	}
-	s.idle = slices.Delete(s.idle, 0, count)
-	s.untouched = len(s.idle)
 }
 
 func (s *sqliteSource) Close() error {

@@ -51,6 +51,7 @@ type sqliteConn struct {
 
 func dialSQLite(path string, writable bool) (*sqliteConn, error) {
 	c := &sqliteConn{tls: libc.NewTLS()}
+	census.open.Add(1)
 	flags := int32(sqlite3.SQLITE_OPEN_READONLY)
 	if writable {
 		flags = sqlite3.SQLITE_OPEN_READWRITE
@@ -88,6 +89,7 @@ func (c *sqliteConn) close() {
 	openConns.Delete(c.db)
 	sqlite3.Xsqlite3_close_v2(c.tls, c.db)
 	c.tls.Close()
+	census.open.Add(-1)
 }
 
 func connOf(db uintptr) *sqliteConn {
@@ -104,6 +106,7 @@ func checkDeadline(_ *libc.TLS, db uintptr) int32 {
 	case <-c.done:
 		return 1
 	default:
+		makeWay()
 		return 0
 	}
 }

@@ -56,6 +56,7 @@ func (s *sqliteSource) enqueue(job *sqliteWrite, write func(Tx) error) error {
 	if !s.writable {
 		return errReadOnly
 	}
+	defer s.keepWriter()
 	ctx := job.ctx
 	job.done = make(chan error, 1)
 	job.run = func(c *sqliteConn) error {
@@ -256,7 +257,6 @@ func (w *sqliteWriter) close() {
 	w.connMu.Lock()
 	defer w.connMu.Unlock()
 	if w.conn != nil {
-		w.conn.close()
-		w.conn = nil
+		w.disconnect()
 	}
 }

@@ -1,0 +1,119 @@
+package store
+
+import (
+	"runtime"
+	"slices"
+	"sync/atomic"
+
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+// roomyConnections is how many SQLite connections a process may have before they must be frugal.
+const roomyConnections = 256
+
+// census counts the connections of all sources, as memory and cores are the process's.
+var census struct{ open, reading atomic.Int64 }
+
+// crowded says that connections are to keep no pages while idle, to map no
+// file, and to stay open only one to a source. The system's cache serves them.
+func crowded() bool { return census.open.Load() > roomyConnections }
+
+// makeWay is called by a statement that runs for long. If statements outnumber
+// the cores, it lets others go first: a quick call would wait 10 ms for each.
+func makeWay() {
+	if census.reading.Load() > int64(runtime.GOMAXPROCS(0)) {
+		runtime.Gosched()
+	}
+}
+
+func (c *sqliteConn) dropPages() { sqlite3.Xsqlite3_db_release_memory(c.tls, c.db) }
+
+func (s *sqliteSource) takeIdle() *sqliteConn {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.idle) == 0 {
+		return nil
+	}
+	c := s.idle[len(s.idle)-1]
+	s.idle = s.idle[:len(s.idle)-1]
+	s.untouched = min(s.untouched, len(s.idle))
+	return c
+}
+
+func (s *sqliteSource) keep(c *sqliteConn) {
+	frugal := crowded()
+	if frugal {
+		c.dropPages()
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	// A source that is still reading will soon want the connection again.
+	if frugal && len(s.slots) == 1 {
+		s.closeIdle(len(s.idle))
+	}
+	if s.closed {
+		c.close()
+		return
+	}
+	s.idle = append(s.idle, c)
+	s.sweepLater()
+}
+
+// keepWriter is called after each write.
+func (s *sqliteSource) keepWriter() {
+	if crowded() {
+		s.writer.ifIdle(func() { s.writer.conn.dropPages() })
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.written = true
+	s.sweepLater()
+}
+
+// ifIdle calls use if the writer has a connection that nobody is using, and reports whether nobody is.
+func (w *sqliteWriter) ifIdle(use func()) bool {
+	if !w.connMu.TryLock() {
+		return false
+	}
+	defer w.connMu.Unlock()
+	if w.conn != nil {
+		use()
+	}
+	return true
+}
+
+func (s *sqliteSource) sweepLater() {
+	if !s.sweeping && !s.closed {
+		s.sweeping = true
+		s.sweeper.Reset(idleLife)
+	}
+}
+
+// sweep closes the connections that nobody has taken since it last ran. Of the
+// readers, those lie at the bottom of the stack. The writer goes last, as only
+// it can fold the write-ahead log into the file and remove it.
+func (s *sqliteSource) sweep() {
+	s.mu.Lock()
+	s.closeIdle(s.untouched)
+	inUse := s.written || len(s.idle) > 0
+	s.written, s.sweeping = false, false
+	s.mu.Unlock()
+	if inUse || !s.writer.ifIdle(s.writer.disconnect) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.sweepLater()
+	}
+}
+
+func (s *sqliteSource) closeIdle(count int) {
+	for _, c := range s.idle[:count] {
+		c.close()
+	}
+	s.idle = slices.Delete(s.idle, 0, count)
+	s.untouched = len(s.idle)
+}
+
+func (w *sqliteWriter) disconnect() {
+	w.conn.close()
+	w.conn = nil
+}
