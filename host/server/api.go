@@ -63,10 +63,11 @@ func (h *HTTP) serveAPI(w http.ResponseWriter, r *http.Request) error {
 		h.server.record(caller, name, string(abi.CodeInvalid))
 		return abi.Errorf(abi.CodeInvalid, "a tool takes no arguments in the URL").WithHint("send them in the body, as one JSON object")
 	}
-	args, err := readBody(w, r, caller)
+	args, turn, err := h.receive(w, r, caller)
 	if err != nil {
 		return err
 	}
+	defer turn.end()
 	body, err := h.server.callOnce(r.Context(), caller, view, name, args)
 	if err != nil {
 		return err

@@ -10,6 +10,7 @@ import (
 
 	"github.com/segmentio/encoding/json"
 
+	"cellarer/host/fair"
 	"cellarer/host/identity"
 	"cellarer/host/registry"
 	"cellarer/sdk/abi"
@@ -19,6 +20,9 @@ import (
 type Failure struct {
 	Error *abi.Error `json:"error"`
 }
+
+// retryAfter is in seconds.
+const retryAfter = "5"
 
 var errInternal = abi.Errorf(abi.CodeUnavailable, "the server could not finish the request").
 	WithHint("try again; the cause is in the server's log")
@@ -57,10 +61,18 @@ func (h *HTTP) fail(w http.ResponseWriter, r *http.Request, err error) {
 	writeJSON(w, h.describeFailure(w.Header(), r, err), failureJSON(err))
 }
 
+// AdviseRetry gives an answer that asks for patience a Retry-After, unless it has one.
+func AdviseRetry(header http.Header, status int) {
+	if (status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable) && header.Get("Retry-After") == "" {
+		header.Set("Retry-After", retryAfter)
+	}
+}
+
 func writeJSON(w http.ResponseWriter, status int, body []byte) {
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
+	AdviseRetry(w.Header(), status)
 	w.WriteHeader(status)
 	_, _ = w.Write(body) // the client has left
 }
@@ -81,6 +93,9 @@ func describeFailure(header http.Header, err error) int {
 	}
 	if scope, ok := errors.AsType[*registry.ScopeError](err); ok {
 		return describeMissingScope(header, scope.Missing)
+	}
+	if busy, ok := errors.AsType[*fair.Busy](err); ok {
+		return busy.Status()
 	}
 	if explicit, ok := errors.AsType[*statusError](err); ok {
 		return explicit.status

@@ -1,9 +1,9 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"io"
 	"log/slog"
 	"net"
 	"net/http"
@@ -17,16 +17,11 @@ import (
 	"cellarer/sdk/abi"
 )
 
-const (
-	// MaxRequestBytes is the largest request that a member may send.
-	MaxRequestBytes = 16 << 20
-	// maxAnonymousBytes is smaller: anonymous callers only read.
-	maxAnonymousBytes = 256 << 10
+// transferTimeout is how long a client may take to send a request, and again to take its answer.
+const transferTimeout = time.Minute
 
-	// transferTimeout is how long a client may take to send a request, and again
-	// to take its answer.
-	transferTimeout = time.Minute
-)
+// maxHeaderBytes bounds a request's address and headers together.
+const maxHeaderBytes = 64 << 10
 
 // HTTPOptions say how the server is reached.
 type HTTPOptions struct {
@@ -44,6 +39,8 @@ type HTTPOptions struct {
 	// Pages, if set, gets a browser's GET of /DATABASE, and every request that is
 	// for no other endpoint. See [VisitOf].
 	Pages http.Handler
+	// Load replaces [DefaultLoad].
+	Load *Load
 }
 
 // HTTP is the server's face on a network.
@@ -56,6 +53,7 @@ type HTTP struct {
 	proxies identity.Networks
 	router  *mux.Router
 	mcp     *mcpEndpoint
+	queues  queues
 	// metricsToken is empty if the metrics are served only by ServeMetrics.
 	metricsToken string
 	// stopping ends when Serve is told to stop.
@@ -71,6 +69,9 @@ func (s *Server) HTTP(opts HTTPOptions) (*HTTP, error) {
 	}
 	h := &HTTP{server: s, sites: sites, public: VisitAt(opts.PublicURL), proxies: opts.Proxies, pages: opts.Pages, mcp: newMCPEndpoint(s), metricsToken: opts.MetricsToken}
 	h.stopping, h.stop = context.WithCancel(context.Background())
+	h.queues = newQueues(cmp.Or(opts.Load, &DefaultLoad))
+	context.AfterFunc(h.stopping, h.queues.stop)
+	s.opts.Metrics.WatchWaiting(h.waiting)
 	h.router = h.routes()
 	return h, nil
 }
@@ -129,7 +130,7 @@ func (h *HTTP) serve(ctx context.Context, listener net.Listener, handler http.Ha
 		ReadTimeout:       transferTimeout,
 		WriteTimeout:      opts.CallTimeout + 2*transferTimeout,
 		IdleTimeout:       2 * time.Minute,
-		MaxHeaderBytes:    64 << 10,
+		MaxHeaderBytes:    maxHeaderBytes,
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
@@ -171,23 +172,4 @@ func requireMethod(w http.ResponseWriter, r *http.Request, method string) error 
 	}
 	w.Header().Set("Allow", method)
 	return &statusError{http.StatusMethodNotAllowed, abi.Errorf(abi.CodeInvalid, "this path takes only %s requests", method)}
-}
-
-// readBody refuses a body that is too large, unread where its length is declared.
-func readBody(w http.ResponseWriter, r *http.Request, caller *identity.Caller) ([]byte, error) {
-	limit := int64(MaxRequestBytes)
-	if caller.Anonymous() {
-		limit = maxAnonymousBytes
-	}
-	if r.ContentLength <= limit {
-		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
-		if err == nil {
-			return body, nil
-		}
-		if !errors.As(err, new(*http.MaxBytesError)) {
-			return nil, abi.Errorf(abi.CodeInvalid, "the request's body did not arrive whole").WithHint("send it again")
-		}
-	}
-	return nil, &statusError{http.StatusRequestEntityTooLarge,
-		abi.Errorf(abi.CodeLimit, "the request is larger than %d KiB", limit>>10).WithHint("send it in parts")}
 }

@@ -24,6 +24,8 @@ type Visit struct {
 	URL string
 	// Prefix is URL's path, which a proxy has taken off the request's. Every link starts with it.
 	Prefix string
+	// Turn is the request's place in the queues, which a page takes once it knows its visitor.
+	Turn *Turn
 }
 
 type visitKey struct{}
@@ -65,7 +67,10 @@ func (h *HTTP) servePages(w http.ResponseWriter, r *http.Request) error {
 	if err := h.sites.checkHost(r.Host); err != nil {
 		return h.refuse(r, "host", err)
 	}
-	h.pages.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), visitKey{}, h.visit(r))))
+	visit := h.visit(r)
+	visit.Turn = &Turn{queues: &h.queues}
+	defer visit.Turn.end()
+	h.pages.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), visitKey{}, visit)))
 	return nil
 }
 

@@ -121,6 +121,11 @@ func (s *Server) dispatch(ctx context.Context, method string, req mcp.Request, n
 		return complete(m.view, req.Params)
 	case *mcp.SubscriptionsListenRequest:
 		if m.http != nil {
+			place, err := m.http.turn.listen(ctx, m.caller)
+			if err != nil {
+				return nil, err
+			}
+			defer place.Leave()
 			var stop func()
 			ctx, stop = s.watchOverHTTP(ctx, m)
 			defer stop()

@@ -42,7 +42,7 @@ func newMCPEndpoint(server *Server) *mcpEndpoint {
 			Stateless:                  true,
 			JSONResponse:               plain,
 			DisableLocalhostProtection: true, // it breaks behind a proxy: see sites
-			MaxRequestBodyBytes:        -1,   // readBody has bounded it
+			MaxRequestBodyBytes:        -1,   // receive has bounded it
 		})
 	}
 	introductions, _ := lru.New[introduction, string](maxIntroductions) // fails only for a size below one
@@ -63,10 +63,11 @@ func (h *HTTP) serveMCP(w http.ResponseWriter, r *http.Request) error {
 	if err := requireMethod(w, r, http.MethodPost); err != nil {
 		return err
 	}
-	body, err := readBody(w, r, caller)
+	body, turn, err := h.receive(w, r, caller)
 	if err != nil {
 		return err
 	}
+	defer turn.end()
 	batch, err := isBatch(body)
 	if err != nil {
 		return err
@@ -74,7 +75,7 @@ func (h *HTTP) serveMCP(w http.ResponseWriter, r *http.Request) error {
 	if !batch {
 		l.caller = caller
 	}
-	l.http = &httpLink{ResponseWriter: w, owner: h, request: r, agent: l.request.Client, batch: batch}
+	l.http = &httpLink{ResponseWriter: w, owner: h, request: r, turn: turn, agent: l.request.Client, batch: batch}
 	r = r.WithContext(context.WithValue(r.Context(), linkKey{}, l))
 	if len(body) >= leastLifted && h.server.mcpServerFor(r) == h.server.mcp { // any other compares them with the headers
 		body, l.arguments = liftArguments(body)

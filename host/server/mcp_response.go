@@ -19,6 +19,7 @@ type httpLink struct {
 	http.ResponseWriter
 	owner   *HTTP
 	request *http.Request
+	turn    *Turn
 	agent   string
 	batch   bool
 	// whole says that the response is one JSON message, which the SDK writes at once.

@@ -36,6 +36,13 @@ func NewMetrics(version string) *Metrics {
 	return &Metrics{set: set, inFlight: set.NewGauge("cellarer_calls_in_flight", nil)}
 }
 
+// WatchWaiting has each scrape ask how many requests wait for their turn.
+func (m *Metrics) WatchWaiting(count func() int) {
+	if m != nil {
+		m.set.GetOrCreateGauge("cellarer_requests_waiting", func() float64 { return float64(count()) })
+	}
+}
+
 // BeginCall counts a call as in flight, until EndCall.
 func (m *Metrics) BeginCall() {
 	if m != nil {

@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+
+	"cellarer/host/server"
 )
 
 // View is a whole page.
@@ -119,6 +121,7 @@ const htmlType = "text/html; charset=utf-8"
 
 func (r *Request) send(status int, contentType string, body []byte) {
 	r.W.Header().Set("Content-Type", contentType)
+	server.AdviseRetry(r.W.Header(), status)
 	r.W.WriteHeader(status)
 	_, _ = r.W.Write(body) // the visitor has gone
 }

@@ -69,8 +69,12 @@ func (r *Request) readForm(maxBytes int64) error {
 		return Refuse(http.StatusForbidden, r.T("This form was sent from another site, so nothing was done."))
 	}
 	if maxBytes > MaxFormBytes && (r.ContentLength < 0 || r.ContentLength > MaxFormBytes) {
-		if _, err := r.User(); err != nil {
-			return err
+		user, err := r.User()
+		if err == nil && r.ContentLength <= maxBytes {
+			err = r.Visit.Turn.AwaitLarge(r.Context(), "account "+user)
+		}
+		if err != nil {
+			return r.Refused(err)
 		}
 	}
 	tooLarge := Refuse(http.StatusRequestEntityTooLarge, r.T("What you sent is larger than {0} MB.", (maxBytes+1<<19)>>20))

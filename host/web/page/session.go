@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"cellarer/host/audit"
+	"cellarer/host/fair"
 	"cellarer/host/identity"
 )
 
@@ -83,8 +84,11 @@ func (r *Request) OwnCaller(database string) (*identity.Caller, error) {
 	caller, err := r.site.opts.Admission.Admit(r.Context(), identity.Request{
 		Database: database, Credential: identity.Browser(account), Address: r.Visit.Address, Client: Client, Origin: r.Visit.URL,
 	})
+	if err == nil {
+		err = r.Visit.Turn.Await(r.Context(), caller)
+	}
 	if err != nil {
-		return nil, r.refused(err)
+		return nil, r.Refused(err)
 	}
 	if r.viewing, err = r.viewedAs(caller); err != nil {
 		return nil, err
@@ -93,7 +97,11 @@ func (r *Request) OwnCaller(database string) (*identity.Caller, error) {
 	return caller, nil
 }
 
-func (r *Request) refused(err error) error {
+// Refused words a refusal of admission, or of a queue, for the visitor.
+func (r *Request) Refused(err error) error {
+	if busy, ok := errors.AsType[*fair.Busy](err); ok {
+		return Refuse(busy.Status(), r.T("The server is busy, so nothing was done. Try again in a moment."))
+	}
 	refusal, ok := errors.AsType[*identity.Refusal](err)
 	if !ok {
 		return err

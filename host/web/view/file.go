@@ -7,16 +7,19 @@ import (
 	"os"
 	"time"
 
+	"cellarer/host/fair"
 	"cellarer/host/web/page"
 	"cellarer/host/web/screen"
 )
 
 const (
-	// mostTransfers is how many imports and exports a node works on at once. Others wait.
-	mostTransfers = 4
+	// eachTransfers is how many imports and exports of one database run at once, while a node has fewer than crowdTransfers.
+	eachTransfers, crowdTransfers = 2, 4
 	// transferTime ends before the server stops waiting for an answer.
 	transferTime = 100 * time.Second
 )
+
+var transferLimits = fair.Limits{Each: eachTransfers, Crowd: crowdTransfers, Own: 1, Pace: crowdTransfers, Waiting: 20, AllWaiting: 200, Patience: transferTime / 2}
 
 // withFile lets work use a temporary file, and then send, if it is not nil, read it. The file is gone when the request is.
 func (s *server) withFile(v *screen.Visit, work func(context.Context, *os.File) error, send func(*os.File)) error {
@@ -28,7 +31,7 @@ func (s *server) withFile(v *screen.Visit, work func(context.Context, *os.File) 
 	defer file.Close()
 	ctx, cancel := context.WithTimeout(v.Context(), transferTime)
 	defer cancel()
-	err = s.inTurn(ctx, func() error { return work(ctx, file) })
+	err = s.inTurn(ctx, v, func() error { return work(ctx, file) })
 	switch {
 	case err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return page.Refuse(http.StatusGatewayTimeout, v.T("That took too long, and was stopped. Try it with fewer rows."))
@@ -38,12 +41,11 @@ func (s *server) withFile(v *screen.Visit, work func(context.Context, *os.File) 
 	return err
 }
 
-func (s *server) inTurn(ctx context.Context, work func() error) error {
-	select {
-	case s.transfers <- struct{}{}:
-		defer func() { <-s.transfers }()
-		return work()
-	case <-ctx.Done():
-		return ctx.Err()
+func (s *server) inTurn(ctx context.Context, v *screen.Visit, work func() error) error {
+	place, err := s.transfers.Enter(ctx, v.Caller.Database)
+	if err != nil {
+		return v.Refused(err)
 	}
+	defer place.Leave()
+	return work()
 }

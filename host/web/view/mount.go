@@ -4,6 +4,7 @@ import (
 	"embed"
 	"time"
 
+	"cellarer/host/fair"
 	"cellarer/host/gate"
 	"cellarer/host/usage"
 	"cellarer/host/web/chart"
@@ -27,12 +28,12 @@ type server struct {
 	Options
 
 	usage     *usage.Log
-	transfers chan struct{}
+	transfers *fair.Queue
 }
 
 // Mount adds view pages and tables to a site.
 func Mount(site *page.Site, services *screen.Services, options Options) {
-	s := &server{Options: options, usage: services.Usage, transfers: make(chan struct{}, mostTransfers)}
+	s := &server{Options: options, usage: services.Usage, transfers: fair.New(transferLimits)}
 	site.Add(Bundle, chart.Bundle)
 	site.Get("/{database}/pages/{name}", services.Handle(s.showPage))
 	site.Get("/{database}/pages/{name}/export", services.Handle(s.exportControl))
