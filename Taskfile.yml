@@ -31,6 +31,14 @@ tasks:
       - go run ./cmd/bench --orders 1000000 {{.CLI_ARGS}}
       - go run ./cmd/bench --orders 10000 --workloads 1,2,3,3b,4,4t,5,6 {{.CLI_ARGS}}
 
+  bench:scale:
+    desc: Serve 1,000 databases to 1,000 clients, in under 1 GB and with no failed call; needs Linux
+    cmd: go run ./cmd/bench scale {{.CLI_ARGS}}
+
+  bench:soak:
+    desc: Serve a mixed load for ten minutes, with flat memory, goroutines and open files; needs Linux
+    cmd: go run ./cmd/bench soak {{.CLI_ARGS}}
+
   bench:knowledge:
     desc: Measure the knowledge index beside bleve as it comes and SQLite FTS5
     cmd: go run ./cmd/bench knowledge {{.CLI_ARGS}}

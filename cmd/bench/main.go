@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
 
 // options are the flags of a run.
@@ -63,11 +64,15 @@ func newRootCommand() *cobra.Command {
 	flags.DurationVar(&o.duration, "duration", 600*time.Millisecond, "length of one server's turn")
 	flags.IntVar(&o.rounds, "rounds", 3, "turns for each server and workload; the median counts")
 	flags.StringVar(&o.postgres, "postgres", os.Getenv("CELLARER_TEST_POSTGRES"), "URL of a PostgreSQL server on which databases may be made")
+	o.addProgramFlags(flags)
+	root.AddCommand(newFloorCommand(), newKnowledgeCommand(), newScaleCommand(), newSoakCommand())
+	return root
+}
+
+func (o *options) addProgramFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.cache, "cache", "", "folder for the data and the peers (default: in the user's cache folder)")
 	flags.StringVar(&o.binary, "binary", "", "cellarer binary to measure (default: built from this module)")
 	flags.StringVar(&o.cpuProfile, "cpu-profile", "", "write Cellarer's CPU profile to `PREFIX`-ENGINE.pprof")
-	root.AddCommand(newFloorCommand(), newKnowledgeCommand())
-	return root
 }
 
 // complete checks the flags and fills in those that depend on the machine.
