@@ -84,6 +84,7 @@ func TestSettings(t *testing.T) {
 	f.serves("report", with("EUR"), with("EUR"))
 	wantError(t, f.Set(ctx, operator, billing, map[string]string{"units": "x"}), abi.CodeNotFound, "did you mean `unit`?")
 	wantError(t, f.Set(ctx, operator, billing, map[string]string{"unit": "\xff"}), abi.CodeInvalid, "must be text")
+	wantError(t, f.Set(ctx, operator, billing, map[string]string{"unit": fmt.Sprintf("%16385s", "x")}), abi.CodeInvalid, "at most 16384 bytes")
 }
 
 func TestRemovingLeavesNothingToInherit(t *testing.T) {

@@ -20,12 +20,14 @@ type Limits struct {
 	Loaded int
 }
 
+const defaultMemory, defaultOutput, defaultCalls = 256 << 20, 16 << 20, 64
+
 func (l Limits) withDefaults() Limits {
 	return Limits{
 		Time:   cmp.Or(l.Time, 30*time.Second),
-		Memory: cmp.Or(l.Memory, 256<<20),
-		Output: cmp.Or(l.Output, 16<<20),
-		Calls:  cmp.Or(l.Calls, 64),
+		Memory: cmp.Or(l.Memory, defaultMemory),
+		Output: cmp.Or(l.Output, defaultOutput),
+		Calls:  cmp.Or(l.Calls, defaultCalls),
 		Loaded: cmp.Or(l.Loaded, 32),
 	}
 }
