@@ -121,7 +121,7 @@ func (o *Options) complete() (err error) {
 
 func (h *Host) offer(operations []gate.Operation) {
 	for _, operation := range operations {
-		h.operations = append(h.operations, h.traced(operation))
+		h.operations = append(h.operations, h.traced(h.watched(operation)))
 	}
 }
 

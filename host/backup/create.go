@@ -77,7 +77,10 @@ func Create(ctx context.Context, h *host.Host, path string, opts Options) (_ *Ma
 	if err := out.commit(manifest); err != nil {
 		return nil, fmt.Errorf("cannot write %s: %w", path, err)
 	}
-	return made, audit.Write(ctx, h.Catalog.DB, audit.Change(h.Now(), identity.Operator, opts.Database, "backup", path))
+	if err := audit.Write(ctx, h.Catalog.DB, audit.Change(h.Now(), identity.Operator, opts.Database, "backup", path)); err != nil {
+		return made, fmt.Errorf("the backup is written, but the audit log does not have it: %w", err)
+	}
+	return made, nil
 }
 
 // stageCatalog fills a new catalog with the rows of one database, or of all.

@@ -27,6 +27,9 @@ const (
 
 var errStale = abi.Errorf(abi.CodeUnavailable, "the schema or the rights keep changing").WithHint("try again")
 
+var errStateless = abi.Errorf(abi.CodeUnavailable, "the source has lost Cellarer's own tables: it has been emptied or replaced").
+	WithHint("the operator puts it back, or restarts the server to serve it as it is, with no rights or history")
+
 // Database is one open database.
 type Database struct {
 	set    *Set
@@ -249,6 +252,9 @@ func (d *Database) readVersions(ctx context.Context) (v versions, err error) {
 		return v, err
 	}
 	err = d.source.Query(ctx, v.statements(d.source, func(have *int64, found int64) error { *have = found; return nil })...)
+	if fault, ok := errors.AsType[*store.Fault](err); ok && fault.Cause == store.CauseSchema {
+		return v, errStateless
+	}
 	return v, err
 }
 

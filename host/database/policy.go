@@ -2,6 +2,7 @@ package database
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -42,7 +43,10 @@ func (e *Editor) edit(ctx context.Context, action, detail string, edit func(*rig
 		return err
 	}
 	set := e.database.set
-	return audit.Write(ctx, set.catalog.DB, audit.Change(set.now(), e.by, e.database.record.Name, action, detail))
+	if err := audit.Write(ctx, set.catalog.DB, audit.Change(set.now(), e.by, e.database.record.Name, action, detail)); err != nil {
+		return errors.Join(abi.Errorf(abi.CodeUnavailable, "the rights are changed, but the audit log does not have it"), err)
+	}
+	return nil
 }
 
 // Grant adds a grant, after checking it against the model.

@@ -79,7 +79,10 @@ func (s *Service) WriteAttachment(ctx context.Context, agent Agent, args *abi.Wr
 			result.Attachment = attachmentOf(values[2:].values())
 		}
 		removed, err := w.replace(ctx, t, owner, image{{t.Property("name", nil), value.Text(args.Name)}}, values)
-		if err == nil && args.Delete && removed == 0 {
+		if err != nil {
+			return err
+		}
+		if args.Delete && removed == 0 {
 			return abi.Errorf(abi.CodeNotFound, "%s %s has no attachment `%s`", owner.t.Name, owner.entity, args.Name)
 		}
 		count := w.statement(countAttachments, value.Text(owner.t.Name), value.Text(owner.entity))
@@ -90,7 +93,7 @@ func (s *Service) WriteAttachment(ctx context.Context, agent Agent, args *abi.Wr
 			return nil
 		}
 		w.queue = append(w.queue, count)
-		return err
+		return nil
 	})
 	if err != nil {
 		return nil, err

@@ -2,10 +2,12 @@ package gate
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
 	"cellarer/host/identity"
+	"cellarer/host/store"
 	"cellarer/host/suggest"
 	"cellarer/sdk/abi"
 )
@@ -24,6 +26,19 @@ type Call struct {
 	// Form is the form that a person is working in. Only the web pages set it,
 	// since a form may leave what is saved through it unrecorded.
 	Form string
+
+	// wrote says that a write has been committed, or may have been.
+	wrote bool
+}
+
+// Explain returns the error with which a tool has ended. If it has run out of
+// time or been cancelled after a write, its caller must not take that for undone.
+func (c *Call) Explain(err error) error {
+	ended, ok := errors.AsType[*abi.Error](err)
+	if !ok || !c.wrote || ended.Code != abi.CodeTimeout && ended.Code != abi.CodeUnavailable || errors.Is(err, store.ErrUnsure) {
+		return err
+	}
+	return abi.Errorf(ended.Code, "%s; what it had written may have been kept", ended.Message).WithHint(store.UnsureCure)
 }
 
 // Operation is something that a module can ask for by name.
@@ -63,7 +78,11 @@ func (g *Gate) Do(ctx context.Context, call *Call, name string, args []byte) ([]
 		return nil, abi.Errorf(abi.CodeForbidden, "this token may not use `%s`", name).
 			WithHint("it needs a wider scope or an admin's rights")
 	}
-	return op.Run(ctx, call, args)
+	result, err := op.Run(ctx, call, args)
+	if (op.Needs == abi.DataWrite || op.Needs == abi.ModelWrite) && (err == nil || errors.Is(err, store.ErrUnsure)) {
+		call.wrote = true
+	}
+	return result, err
 }
 
 // Describe returns what a module is told of its caller.

@@ -185,7 +185,8 @@ func (r *Registry) run(ctx context.Context, from *source, call *gate.Call, reque
 	request.Log = func(text string) {
 		r.opts.Log.Add(pluginlog.Line{Plugin: call.Plugin, Version: from.Manifest.Version, Database: caller.Database, Tool: call.Tool, Text: text})
 	}
-	return from.module.Call(ctx, request)
+	result, err := from.module.Call(ctx, request)
+	return result, call.Explain(err)
 }
 
 func notFound[T any](kind, name string, known map[string]T) error {

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"cellarer/host/store"
 	"cellarer/sdk/abi"
 )
 
@@ -96,6 +97,9 @@ func (r *run) fault(line int, detail string) *abi.Error {
 var itemPrefix = regexp.MustCompile(`^changes\[\d+\]: `)
 
 func (r *run) callFailed(line int, call *failedCall) error {
+	if outage, ok := errors.AsType[*store.Outage](call.err); ok { // it is no fault of the script
+		return outage
+	}
 	known, ok := errors.AsType[*abi.Error](call.err)
 	if ok && known.Script != "" { // another script's, and so fit for the caller already, though about another entity
 		passed := *known

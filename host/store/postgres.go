@@ -174,7 +174,7 @@ func (s *postgresSource) WriteOnce(ctx context.Context, write func(Tx) error) er
 	tx := &postgresTx{source: s, conn: conn.Conn().PgConn()}
 	tx.Later(writerSessions.begin(tx.conn, "READ COMMITTED")...)
 	if err = write(tx); err == nil {
-		err = tx.Query(ctx, Statement{SQL: "COMMIT"})
+		err = commitFailure(tx.Query(ctx, Statement{SQL: "COMMIT"}))
 	}
 	rollBack(ctx, tx.conn)
 	return err

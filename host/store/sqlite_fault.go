@@ -1,6 +1,8 @@
 package store
 
 import (
+	"errors"
+	"fmt"
 	"strings"
 
 	"modernc.org/libc"
@@ -11,19 +13,36 @@ var errLocked = unavailable("the SQLite file is locked by another program").With
 
 // failure explains the result code that the connection has just given.
 func (c *sqliteConn) failure(code int32) error {
-	message := libc.GoString(sqlite3.Xsqlite3_errmsg(c.tls, c.db))
+	err := sqliteFailure(code, libc.GoString(sqlite3.Xsqlite3_errmsg(c.tls, c.db)))
+	if outage, ok := errors.AsType[*Outage](err); ok && outage.Damage {
+		c.epoch = 0 // the connection is not used again: it would go on reading the damage from its cache
+	}
+	return err
+}
+
+func sqliteFailure(code int32, message string) error {
 	switch code & 0xff {
 	case sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED:
 		return errLocked
-	case sqlite3.SQLITE_NOTADB:
-		return unavailable("the file is not a SQLite database, or is encrypted")
-	case sqlite3.SQLITE_CORRUPT:
-		return unavailable("the SQLite file is damaged").WithHint("restore it from a backup")
+	case sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT:
+		damage := outage("the SQLite file is damaged", damageCure, message)
+		if damage.Damage = true; code == sqlite3.SQLITE_NOTADB {
+			damage.told = unavailable("the file is not a SQLite database, or is encrypted")
+		}
+		return damage
 	case sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM, sqlite3.SQLITE_READONLY:
 		return unavailable("the SQLite file cannot be used: %s", message).
 			WithHint("check the permissions of the file and its folder; a file in WAL mode needs a writable folder even for reading")
-	case sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR:
-		return unavailable("the disk that holds the SQLite file failed: %s", message)
+	case sqlite3.SQLITE_FULL:
+		return outage("the disk that holds the SQLite file is full", diskCure, message)
+	case sqlite3.SQLITE_IOERR:
+		if code == sqlite3.SQLITE_IOERR_FSYNC { // the commit is in the log, where a restart would find it
+			return &Outage{told: ErrUnsure, reason: "the disk failed to store the SQLite file's log"}
+		}
+		// SQLite counts a quota that is used up as a failure.
+		return outage("the disk that holds the SQLite file is full, or has failed", diskCure, fmt.Sprint(message, ", code ", code))
+	case sqlite3.SQLITE_NOMEM:
+		return outage("SQLite ran out of memory", "try again, or ask for less at a time", message)
 	case sqlite3.SQLITE_CONSTRAINT:
 		return constraintFault(code, message)
 	case sqlite3.SQLITE_MISMATCH, sqlite3.SQLITE_TOOBIG:
