@@ -203,6 +203,7 @@ func (s *sqliteSource) Epoch() (int64, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.file == nil || !os.SameFile(s.file, file) || !s.writable && !file.ModTime().Equal(s.file.ModTime()) {
+		s.leave(s.file, file)
 		s.epoch.Add(1)
 	}
 	s.file = file

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
@@ -47,6 +48,8 @@ type sqliteConn struct {
 	// altering says that the connection changes the schema: alone, and without foreign keys.
 	altering bool
 	log      sqliteLog
+	// orphaned says that another file has taken the place of the connection's.
+	orphaned atomic.Bool
 }
 
 func dialSQLite(path string, writable bool) (*sqliteConn, error) {
@@ -85,6 +88,7 @@ func (c *sqliteConn) keepPlans() {
 }
 
 func (c *sqliteConn) close() {
+	c.saveOrphanedLog()
 	c.prepared.Purge()
 	openConns.Delete(c.db)
 	sqlite3.Xsqlite3_close_v2(c.tls, c.db)

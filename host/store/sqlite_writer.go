@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -28,6 +29,9 @@ type sqliteWriter struct {
 	connMu sync.Mutex
 	conn   *sqliteConn
 	turn   sqliteTurn
+
+	log      atomic.Pointer[heldLog]
+	replaced atomic.Bool
 }
 
 type sqliteWrite struct {
@@ -223,6 +227,7 @@ func (c *sqliteConn) attempt(run func(*sqliteConn) error, joins bool) (err error
 }
 
 func (w *sqliteWriter) connect(s *sqliteSource) error {
+	defer w.noteLog(s.path)
 	epoch, err := s.Epoch()
 	if err != nil || w.conn != nil && w.conn.epoch == epoch {
 		return err
@@ -242,6 +247,7 @@ func (w *sqliteWriter) connect(s *sqliteSource) error {
 func (w *sqliteWriter) useWAL(ctx context.Context, s *sqliteSource) error {
 	w.connMu.Lock()
 	defer w.connMu.Unlock()
+	defer w.noteLog(s.path)
 	if err := w.connect(s); err != nil {
 		return err
 	}
