@@ -63,16 +63,25 @@ func (x *Searcher) Narrow(ctx context.Context, reader store.Querier, writable st
 			condition = expr.True
 		}
 		if cells[1].Int > tolerated && writable != nil {
-			x.catchUpLater(ctx, writable, m, t)
+			x.later(ctx, CatchUp, writable, m, t)
 		}
 		return nil
 	}
 	err := reader.Query(ctx, statement)
-	return condition, err
+	if !isDamage(err) {
+		return condition, err
+	}
+	if writable != nil && !q.Postgres() {
+		x.later(ctx, rebuild, writable, m, t)
+	}
+	return expr.True, nil
 }
 
-// catchUpLater drops any failure: the entries then stay stale, which is only slower, and the next search tries again.
-func (x *Searcher) catchUpLater(ctx context.Context, source store.Source, m *model.Model, t *model.EntityType) {
+// upkeep is work on a SQLite index.
+type upkeep func(context.Context, store.Source, *model.Model, *model.EntityType) error
+
+// later drops any failure: searches are then only slower, and the next one tries again.
+func (x *Searcher) later(ctx context.Context, work upkeep, source store.Source, m *model.Model, t *model.EntityType) {
 	if _, begun := x.catchingUp.LoadOrStore(t, true); begun {
 		return
 	}
@@ -80,7 +89,7 @@ func (x *Searcher) catchUpLater(ctx context.Context, source store.Source, m *mod
 		defer x.catchingUp.Delete(t)
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), catchUpTimeout)
 		defer cancel()
-		_ = CatchUp(ctx, source, m, t)
+		_ = work(ctx, source, m, t)
 	}()
 }
 
@@ -90,10 +99,8 @@ func CatchUp(ctx context.Context, source store.Source, m *model.Model, t *model.
 		err = source.Write(ctx, func(tx store.Tx) error {
 			var last int64
 			err := tx.Query(ctx, store.Statement{
-				// The index may have been made anew for other properties, which this model does not know.
-				SQL: fmt.Sprintf(`SELECT count(*), max(id) FROM (SELECT id FROM %s WHERE stale = 1 ORDER BY id LIMIT %d)
-					WHERE EXISTS (SELECT 1 FROM sqlite_schema WHERE name = ?1 AND instr(sql, ?2))`, entries(t), catchUpBatch),
-				Args: []value.Value{value.Text(Name(t) + "_INSERT"), value.Text(Signature(m, t))},
+				SQL:  fmt.Sprintf("SELECT count(*), max(id) FROM (SELECT id FROM %s WHERE stale = 1 ORDER BY id LIMIT %d) WHERE %s", entries(t), catchUpBatch, stillFits),
+				Args: fitArguments(m, t),
 				Row: func(cells []value.Value) error {
 					stale, last = cells[0].Int, cells[1].Int
 					return nil

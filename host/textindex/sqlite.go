@@ -8,6 +8,7 @@ import (
 	"cellarer/host/expr"
 	"cellarer/host/model"
 	"cellarer/host/store"
+	"cellarer/host/value"
 )
 
 // FTS5's own tokenizers cut and fold words otherwise than a search does, so they
@@ -45,10 +46,21 @@ func list(properties []*model.Property, spell func(int, *model.Property) string)
 	return strings.Join(items, ", ")
 }
 
+func createWords(t *model.EntityType) string {
+	return "CREATE VIRTUAL TABLE " + Name(t) + " USING fts5(words, tokenize = ascii, detail = none, content = '', contentless_delete = 1)"
+}
+
+// stillFits is false if the index has been made anew for other properties, which a model does not know.
+const stillFits = "EXISTS (SELECT 1 FROM sqlite_schema WHERE name = ?1 AND instr(sql, ?2))"
+
+func fitArguments(m *model.Model, t *model.EntityType) []value.Value {
+	return []value.Value{value.Text(Name(t) + "_INSERT"), value.Text(Signature(m, t))}
+}
+
 func createSQLite(m *model.Model, t *model.EntityType) []string {
 	name, entries, key := Name(t), entries(t), entryKey(t, "")
 	statements := []string{
-		fmt.Sprintf("CREATE VIRTUAL TABLE %s USING fts5(words, tokenize = ascii, detail = none, content = '', contentless_delete = 1)", name),
+		createWords(t),
 		fmt.Sprintf("CREATE TABLE %s (id INTEGER PRIMARY KEY, stale INTEGER, %s)", entries, key),
 	}
 	row, words := sqliteWords(m, t)
