@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -75,7 +76,7 @@ func check(t *testing.T, err error) {
 func TestTheCacheIsReusedAndMended(t *testing.T) {
 	dir := t.TempDir()
 	files := runWithCache(t, dir, forwarding())
-	wantEqual(t, len(files), 2)
+	wantEqual(t, len(files), 3)
 	past := time.Unix(1e9, 0)
 	for path := range files {
 		check(t, os.Chtimes(path, past, past))
@@ -91,13 +92,31 @@ func TestTheCacheIsReusedAndMended(t *testing.T) {
 	}
 }
 
+func TestNoDamagedByteOfTheCacheIsUsed(t *testing.T) {
+	dir := t.TempDir()
+	for path := range runWithCache(t, dir, forwarding()) {
+		whole, err := os.ReadFile(path)
+		check(t, err)
+		// A compiled file begins with the places of its functions.
+		for at := 0; at < min(len(whole), 64); at += 4 {
+			damaged := slices.Clone(whole)
+			damaged[at] ^= 0x10
+			check(t, os.WriteFile(path, damaged, 0o600))
+			runWithCache(t, dir, forwarding())
+			if now, err := os.ReadFile(path); err != nil || slices.Equal(now, damaged) {
+				t.Fatalf("%s was kept with byte %d damaged: %v", path, at, err)
+			}
+		}
+	}
+}
+
 func TestTheCacheForgetsWhatIsNotUsed(t *testing.T) {
 	dir := t.TempDir()
 	runWithCache(t, dir, forwarding())
 	entries, err := filepath.Glob(filepath.Join(dir, "*", "*"))
 	check(t, err)
 	check(t, os.Chtimes(entries[0], time.Unix(1e9, 0), time.Unix(1e9, 0)))
-	wantEqual(t, len(runWithCache(t, dir, tiny(wasmtest.Const(abi.HandleInput)).Bytes())), 2)
+	wantEqual(t, len(runWithCache(t, dir, tiny(wasmtest.Const(abi.HandleInput)).Bytes())), 3)
 }
 
 func TestModulesRunWhereNoCacheCanBeWritten(t *testing.T) {

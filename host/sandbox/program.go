@@ -94,7 +94,8 @@ func (s *Sandbox) compileAnew(ctx context.Context, wasm []byte, e entry) (*progr
 func newProgram(ctx context.Context, rewritten []byte, e entry) (_ *program, err error) {
 	p := &program{}
 	config := wazero.NewRuntimeConfig().WithCustomSections(true).WithDebugInfoEnabled(false)
-	if e != "" {
+	if e != "" && e.dropUnsealed() {
+		defer e.seal()
 		if p.cache, err = wazero.NewCompilationCacheWithDir(string(e)); err != nil {
 			return nil, err
 		}
