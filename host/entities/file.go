@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"slices"
 
 	"github.com/google/uuid"
 
@@ -102,9 +101,6 @@ func (w *writer) keepFile(p *model.Property, before, after *found) error {
 	}
 	property, entity := value.Text(p.Design.ID()), value.Text(cmp.Or(after, before).entity)
 	w.queue = append(w.queue, w.statement(deleteFile, property, entity))
-	if old.ID != "" && (w.noHistory || slices.Contains(w.snapshot.Policy.WithoutHistory, p.Owner.Name)) { // no undo can bring it back
-		w.queue = append(w.queue, w.statement(deleteContent, value.Text(old.ID)))
-	}
 	content, isNew := w.uploads.contents[now.ID]
 	switch {
 	case now.ID == "":
@@ -118,6 +114,16 @@ func (w *writer) keepFile(p *model.Property, before, after *found) error {
 	w.queue = append(w.queue, w.statement(insertFile, value.Text(now.ID), property, entity, value.Text(now.Name), value.Text(now.MIMEType),
 		value.Integer(int64(*now.Size)), value.Integer(w.now.UnixMicro()), value.Text(w.Caller.User)))
 	return nil
+}
+
+// dropFiles deletes the bytes of the files that an edit has replaced. It is for
+// an edit that is not recorded, so that no undo can bring them back.
+func (w *writer) dropFiles(e *edit, after *found) {
+	for _, p := range e.t.Files {
+		if old := e.before.file(p); old.ID != "" && old.ID != after.file(p).ID {
+			w.queue = append(w.queue, w.statement(deleteContent, value.Text(old.ID)))
+		}
+	}
 }
 
 func (f *found) file(p *model.Property) file {

@@ -136,6 +136,7 @@ func (w *writer) record(e *edit, after *found) error {
 	case w.dryRun || w.discarded || len(was)+len(is) == 0:
 	case w.noHistory && !unseen, slices.Contains(w.snapshot.Policy.WithoutHistory, owner.t.Name):
 		w.journal.partial = true
+		w.dropFiles(e, after)
 	default:
 		w.journal.steps++
 		w.queueStep(value.Text(w.journal.changeID()), value.Integer(int64(w.journal.steps)), value.Text(subject),

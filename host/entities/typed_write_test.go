@@ -144,6 +144,18 @@ func TestAFileIsUnderItsPropertysRights(t *testing.T) {
 	})
 }
 
+// A value that its writer cannot see is recorded even without history, and with it the rest of that entity's save.
+func TestASaveThatIsRecordedWithoutHistoryKeepsTheFileThatItReplaces(t *testing.T) {
+	inStudio(t, func(_ *testing.T, d *desk) {
+		first := fileID.FindStringSubmatch(d.as("ann").Call("get_entity", `{"type":"job","id":1}`))[1]
+		d.play(
+			creating(properties("job", "password text")),
+			deskStep{args: `{"history":false,"changes":[{"op":"update","type":"job","id":1,"values":{"password":"x","scan":{"name":"a.txt","text":"b"}}}]}`}.kept("saved"),
+			undoOf("saved", ""), deskStep{tool: "read_attachment", args: `{"id":"` + first + `"}`}.gives("four legs"),
+		)
+	})
+}
+
 func TestAFormulaDoesNotChangeAVersion(t *testing.T) {
 	inStudio(t, func(_ *testing.T, d *desk) {
 		version := regexp.MustCompile(`"_version":("\w+")`).FindStringSubmatch(d.as("ann").Call("get_entity", `{"type":"job","id":1}`))[1]
