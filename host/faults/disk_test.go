@@ -1,0 +1,158 @@
+//go:build linux
+
+package faults
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"cellarer/host/audit"
+	"cellarer/host/backup"
+	"cellarer/host/entities"
+	"cellarer/host/identity"
+	"cellarer/host/store/storetest"
+	"cellarer/host/transfer"
+	"cellarer/sdk/abi"
+)
+
+// inChild reports whether the test is running in a process of its own, and else runs it in one.
+// A limit on the size of files would also hold for those in which `go test` keeps its results.
+func inChild(t *testing.T) bool {
+	const mark = "CELLARER_TEST_CHILD"
+	if os.Getenv(mark) != "" {
+		return true
+	}
+	child := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$")
+	child.Env = append(os.Environ(), mark+"=1")
+	if output, err := child.CombinedOutput(); err != nil || !strings.Contains(string(output), "--- PASS: "+t.Name()+" ") {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	return false
+}
+
+// onFullDisk runs work while no byte can be written past a place in any file.
+func onFullDisk(t *testing.T, room uint64, work func()) {
+	var usual syscall.Rlimit
+	check(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual))
+	check(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: room, Max: usual.Max}))
+	defer func() { check(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &usual)) }()
+	work()
+}
+
+func TestOnAFullDisk(t *testing.T) {
+	if !inChild(t) {
+		return
+	}
+	shared := openShop(t, storetest.SQLite)
+	run := func(name string, test func(*testing.T, *shop)) {
+		t.Run(name, func(t *testing.T) {
+			s := *shared
+			s.t = t
+			test(t, &s)
+		})
+	}
+	run("reads go on, and the audit log catches up", testReadsAndAudit)
+	run("a change of the catalog fails whole", testCatalog)
+	run("a backup and an export leave the earlier file", testOutputs)
+	for _, kind := range writes {
+		run(kind.name+" leaves all or none", func(t *testing.T, s *shop) {
+			tr := s.begin(kind.prepare)
+			// The log begins empty, and each step ends it at another place in a page.
+			for room, kept := uint64(0), false; !kept; room += 11_000 {
+				var err error
+				s.awaitTransactions()
+				onFullDisk(t, room, func() { err = s.overMCP(t.Context(), tr.next) })
+				if kept = tr.judge(err, fmt.Sprint(room, " bytes")); err != nil || room == 0 {
+					wantClear(t, err, "disk .* is full|the model is written, but the catalog failed")
+				}
+			}
+			s.settle()
+		})
+	}
+}
+
+func testReadsAndAudit(t *testing.T, s *shop) {
+	const calls = 5
+	onFullDisk(t, 0, func() {
+		for range calls {
+			s.clerk.Call("get_entity", `{"type": "job", "id": 1}`)
+		}
+		if s.Audit.Flush(t.Context()) == nil {
+			t.Error("the audit log was written")
+		}
+	})
+	check(t, s.Audit.Flush(t.Context()))
+	events, err := s.Audit.Events(t.Context(), audit.Query{User: "clerk", Kind: audit.KindCall})
+	check(t, err)
+	var recorded int64
+	for _, event := range events {
+		if event.Action == "get_entity" {
+			recorded += event.Count
+		}
+	}
+	if recorded != calls {
+		t.Errorf("the audit log has %d of %d calls", recorded, calls)
+	}
+}
+
+func testCatalog(t *testing.T, s *shop) {
+	onFullDisk(t, 0, func() {
+		if _, err := s.Identity.CreateToken(t.Context(), identity.Operator, "shop", "clerk", identity.ScopeRead); err == nil || !strings.Contains(err.Error(), "disk") {
+			t.Errorf("making a token: %v", err)
+		}
+	})
+	if !s.Admits("shop", s.clerkToken) {
+		t.Error("the old token has ended, with no new one")
+	}
+	if s.Token("shop", "clerk", identity.ScopeRead); s.Admits("shop", s.clerkToken) {
+		t.Error("the catalog takes no change")
+	}
+}
+
+func testOutputs(t *testing.T, s *shop) {
+	export := func(path string) error {
+		return s.Transfer(t.Context(), "shop", "ada", "export", func(agent entities.Agent) error {
+			_, err := transfer.ExportFile(t.Context(), s.Entities, agent, path, transfer.ExportOptions{Search: abi.Search{Type: "job"}})
+			return err
+		})
+	}
+	for name, save := range map[string]func(string) error{"jobs.csv": export, "jobs.xlsx": export, "home.zip": func(path string) error {
+		_, err := backup.Create(t.Context(), s.Host.Host, path, backup.Options{})
+		return err
+	}} {
+		folder := t.TempDir()
+		path := filepath.Join(folder, name)
+		check(t, save(path))
+		earlier, err := os.Stat(path)
+		check(t, err)
+		before := namesIn(t, s.Home) + namesIn(t, folder)
+		for room, err := uint64(0), error(syscall.EFBIG); err != nil; room = 4*room + 10 {
+			onFullDisk(t, room, func() { err = save(path) })
+			if err != nil && strings.HasPrefix(err.Error(), "the backup is written") {
+				err = nil
+			}
+			now, missing := os.Stat(path)
+			check(t, missing)
+			switch kept := os.SameFile(earlier, now) && now.Size() == earlier.Size(); {
+			case err == nil && (kept || room == 0), err != nil && !kept, room > 1<<30:
+				t.Fatalf("%s with %d bytes of room: %v, and the earlier file is kept: %t", name, room, err, kept)
+			case err != nil && !strings.Contains(err.Error(), "disk") && !strings.Contains(err.Error(), syscall.EFBIG.Error()):
+				t.Errorf("%s with %d bytes of room: %v", name, room, err)
+			}
+			if after := namesIn(t, s.Home) + namesIn(t, folder); after != before {
+				t.Fatalf("%s with %d bytes of room: the files were %s and are %s", name, room, before, after)
+			}
+		}
+	}
+}
+
+func namesIn(t *testing.T, folder string) string {
+	entries, err := os.ReadDir(folder)
+	check(t, err)
+	return fmt.Sprint(entries)
+}
