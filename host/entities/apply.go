@@ -35,6 +35,10 @@ type edit struct {
 	dangling *model.Reference
 	// done receives the row as the source has stored it.
 	done func(after *found)
+
+	// item is the part of the call that it comes from, and step its place in the change, once it is applied.
+	item item
+	step int64
 }
 
 // guard says on which rows the caller may make edits of this shape.
@@ -63,6 +67,9 @@ func (e *edit) countsOn() bool {
 
 // apply queues an edit. The row must meet the caller's rules afterwards; that it did before is the caller's to check.
 func (w *writer) apply(e *edit) error {
+	w.journal.applied++
+	w.queued++
+	e.item, e.step = w.item, w.journal.applied
 	if e.action == rights.Update && len(e.values)+len(e.defaults) == 0 {
 		return w.record(e, e.before)
 	}
@@ -76,7 +83,7 @@ func (w *writer) apply(e *edit) error {
 	if w.disturb(e.t); e.countsOn() {
 		w.takeTurn(e.t)
 	}
-	it, slots := w.item, e.values.values()
+	slots := e.values.values()
 	if e.before != nil {
 		slots = append(slots, e.before.locator().values()...)
 	}
@@ -101,16 +108,15 @@ func (w *writer) apply(e *edit) error {
 		default:
 			err = w.record(e, after)
 		}
-		return it.locate(err)
+		return e.item.locate(err)
 	}
 	if check.SQL == "" {
 		change.Row, change.Then = inspect, finish
-		if w.queue = append(w.queue, change); w.mayMerge(e, p) {
-			w.merge(e, p, slots)
-		}
+		w.queue = append(w.queue, change)
+		w.merge(e, p)
 		return nil
 	}
-	change.Then = func(err error) error { return it.locate(w.explainFault(p, e, err)) }
+	change.Then = func(err error) error { return e.item.locate(w.explainFault(p, e, err)) }
 	check.Row, check.Then = inspect, finish
 	w.queue = append(w.queue, change, check)
 	return nil

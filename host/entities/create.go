@@ -13,6 +13,9 @@ import (
 
 // create queues a new entity. id is its key, a temporary id, or nil.
 func (w *writer) create(ctx context.Context, t *model.EntityType, values image, id any) error {
+	if err := w.settle(ctx); err != nil {
+		return err
+	}
 	values, err := w.withID(ctx, t, values, id)
 	if err != nil {
 		return err

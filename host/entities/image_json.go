@@ -4,6 +4,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -55,7 +56,7 @@ func decodeImage(t *model.EntityType, encoded value.Value) (im image, lost bool,
 	if encoded.IsNull() {
 		return nil, false, nil
 	}
-	var members map[string]json.RawMessage
+	members := map[string]json.RawMessage{} // one that the decoder made would have room for 64
 	if err := json.Unmarshal([]byte(encoded.Text), &members); err != nil {
 		return nil, false, err
 	}
@@ -120,4 +121,32 @@ func imageTable(q *expr.Query, t *model.EntityType, encoded string) string {
 		columns = append(columns, imageMember(q, encoded, p)+" AS "+p.Column)
 	}
 	return "(SELECT " + strings.Join(columns, ", ") + ")"
+}
+
+// isEncodable reports whether [encodedImage] knows how PostgreSQL hands over all of a type's values.
+// A type that is foreign to the model may be a domain that hides a number.
+func isEncodable(t *model.EntityType) bool {
+	return !slices.ContainsFunc(t.Properties, func(p *model.Property) bool { return p.Foreign && p.Native != "real" })
+}
+
+// encodedImage is [image.encode] in PostgreSQL, for the row that has an alias.
+func encodedImage(alias string, properties []*model.Property) string {
+	members := make([]string, len(properties))
+	for i, p := range properties {
+		member := alias + "." + p.Column
+		switch p.Native {
+		case "smallint", "integer", "bigint":
+		case "boolean":
+			member += "::int"
+		case "bytea":
+			member = `('{"blob":"' || encode(` + member + `, 'hex') || '"}')::json`
+		case "real", "double precision":
+			member = strings.ReplaceAll(`CASE X WHEN 'NaN' THEN '{"real":"NaN"}' WHEN 'Infinity' THEN '{"real":"+Inf"}' WHEN '-Infinity' THEN '{"real":"-Inf"}'`+
+				` ELSE X || CASE WHEN strpos(X, 'e') = 0 THEN 'e0' ELSE '' END END::json`, "X", member+"::text")
+		default:
+			member += "::text"
+		}
+		members[i] = member + " AS " + p.Column
+	}
+	return "(SELECT row_to_json(_cellarer_image)::text FROM (SELECT " + strings.Join(members, ", ") + ") _cellarer_image)"
 }

@@ -51,14 +51,16 @@ func (s *Service) EntityType(ctx context.Context, agent Agent, name string) (*mo
 }
 
 // Import writes rows in one transaction, in memory that does not grow with
-// their number, but see [keyIndex]. It reads them once.
+// their number, but see [keyIndex]. It reads them once, and again to find one
+// that the source has refused without saying which.
 func (s *Service) Import(ctx context.Context, agent Agent, args Import, rows iter.Seq2[Row, error]) (*abi.Written, error) {
 	var outcome error
 	begun := false
-	return s.write(ctx, agent, options{dryRun: args.DryRun, noHistory: args.NoHistory, noScripts: args.NoScripts, bulk: true}, func(w *writer) error {
-		if begun { // the schema has changed under the first attempt, whose rows are gone
+	return s.write(ctx, agent, options{dryRun: args.DryRun, noHistory: args.NoHistory, noScripts: args.NoScripts, bulk: true, several: true}, func(w *writer) error {
+		if begun && !w.tracing { // the schema has changed under the first attempt, whose rows are gone
 			return cmp.Or(outcome, error(conflict("try again", "the schema or the rights changed during the import")))
 		}
+		outcome = nil
 		t, columns, key, err := w.importTarget(ctx, args)
 		if err != nil {
 			return err
@@ -127,9 +129,6 @@ func (w *writer) importNew(ctx context.Context, t *model.EntityType, columns, ke
 }
 
 func (w *writer) importByKey(ctx context.Context, t *model.EntityType, columns, key []*model.Property, rows iter.Seq2[Row, error]) error {
-	if w.Model.Dialect == store.Postgres { // A plan made for a small table would be kept while the import fills it.
-		w.queue = append(w.queue, store.Statement{SQL: "SET LOCAL enable_seqscan = off"})
-	}
 	names := model.Names(key)
 	upsert := func(values image) error { return w.upsert(ctx, t, names, values, nil) }
 	if w.needsKeyIndex(t, key) {
@@ -160,10 +159,6 @@ func (w *writer) importRows(ctx context.Context, t *model.EntityType, columns []
 				return w.item.locate(err)
 			}
 		}
-		if len(t.Key) == 1 && !slices.ContainsFunc(values.only(t.Key), hasValue) {
-			w.advanceSequences() // past the keys that earlier rows have given
-			clear(w.numbered)
-		}
 		if err = write(values); err == nil {
 			err = w.pace(ctx)
 		}
@@ -172,6 +167,9 @@ func (w *writer) importRows(ctx context.Context, t *model.EntityType, columns []
 		}
 	}
 	w.item = item{}
+	if err := w.settle(ctx); err != nil {
+		return err
+	}
 	return w.flush(ctx)
 }
 

@@ -99,12 +99,17 @@ func collect(selection store.Statement, t *model.EntityType, into *[]*found) sto
 
 // find runs a selection of the rows that the caller may read.
 func (w *writer) find(ctx context.Context, row *expr.Row, action rights.Actions, where string, guard expr.Guard, limit int, extra ...string) (all []*found, err error) {
-	statement := collect(row.Query.Statement(w.selection(row, action, expr.All(where, row.Readable()), row.Meets(guard), limit, extra...)), row.Type, &all)
-	if err := row.Query.Err(); err != nil {
-		return nil, err
+	statement, err := w.finding(row, action, where, guard, limit, extra...)
+	if err == nil {
+		err = w.flush(ctx, collect(statement, row.Type, &all))
 	}
-	err = w.flush(ctx, statement)
 	return all, err
+}
+
+// finding returns the statement of [writer.find], for [collect].
+func (w *writer) finding(row *expr.Row, action rights.Actions, where string, guard expr.Guard, limit int, extra ...string) (store.Statement, error) {
+	statement := row.Query.Statement(w.selection(row, action, expr.All(where, row.Readable()), row.Meets(guard), limit, extra...))
+	return statement, row.Query.Err()
 }
 
 // holds returns the condition that a table's row has these values in these

@@ -38,8 +38,11 @@ func subjectOf(t *model.EntityType) string {
 
 // journal is the change that a transaction adds to the history.
 type journal struct {
-	id    string
-	steps int
+	id string
+	// applied numbers the edits, and steps counts those that are recorded.
+	applied, steps int64
+	// closed says that the change's own row has been queued.
+	closed bool
 	// held are the cells of steps that have not been queued yet.
 	held []value.Value
 	// partial says that some of the change went unrecorded, so it cannot be undone.
@@ -70,24 +73,48 @@ func (s *session) statement(sql stateSQL, args ...value.Value) store.Statement {
 }
 
 var (
-	insertStep, insertSteps = stepInsertion(1), stepInsertion(together)
+	// insertSteps are the statements for some numbers of steps, the most first.
+	insertSteps = []stepInsertion{insertionOf(together), insertionOf(7), insertionOf(1)}
 	// insertChange comes last, while the rows are locked: so two changes of one row are numbered in their order.
-	insertChange = state("INSERT INTO " + database.ChangesTable + " (id, at, actor, client, tool, undoes, partial) VALUES ($1, $2, $3, $4, $5, $6, $7)")
+	insertChange = state(intoChanges + "VALUES ($1, $2, $3, $4, $5, $6, $7)")
 	raiseVersion = state("UPDATE " + database.PolicyTable + " SET version = version + 1")
 )
 
-const stepColumns = 10
+const (
+	stepColumns = 10
+	// intoChanges takes the values of [writer.changeRow], of which changeTime is `at`.
+	intoChanges = "INSERT INTO " + database.ChangesTable + " (id, at, actor, client, tool, undoes, partial) "
+	changeTime  = 1
+)
 
-func stepInsertion(rows int) stateSQL {
+type stepInsertion struct {
+	cells int
+	sql   stateSQL
+}
+
+func insertionOf(rows int) stepInsertion {
 	values := valueRows(rows, stepColumns, func(i int) string { return "$" + strconv.Itoa(i+1) })
-	return state("INSERT INTO " + database.HistoryTable + " (change, step, subject, op, type, entity, locator, before, after, automatic) VALUES " + values)
+	sql := state("INSERT INTO " + database.HistoryTable + " (change, step, subject, op, type, entity, locator, before, after, automatic) VALUES " + values)
+	// A failure ends the whole write, so SQLite need not keep copies of pages to take back one statement.
+	sql[store.SQLite] = strings.Replace(sql[store.SQLite], "INSERT", "INSERT OR FAIL", 1)
+	return stepInsertion{rows * stepColumns, sql}
 }
 
 // queueStep holds a row of the history back until there are enough for one statement, or the journal is closed.
 func (w *writer) queueStep(row ...value.Value) {
 	j := &w.journal
 	if j.held = append(j.held, row...); len(j.held) == together*stepColumns {
-		w.queue, j.held = append(w.queue, w.statement(insertSteps, j.held...)), make([]value.Value, 0, len(j.held))
+		w.queueHeld()
+		j.held = make([]value.Value, 0, together*stepColumns)
+	}
+}
+
+func (w *writer) queueHeld() {
+	j := &w.journal
+	for _, insert := range insertSteps {
+		for ; len(j.held) >= insert.cells; j.held = j.held[insert.cells:] {
+			w.queue = append(w.queue, w.statement(insert.sql, j.held[:insert.cells]...))
+		}
 	}
 }
 
@@ -139,7 +166,7 @@ func (w *writer) record(e *edit, after *found) error {
 		w.dropFiles(e, after)
 	default:
 		w.journal.steps++
-		w.queueStep(value.Text(w.journal.changeID()), value.Integer(int64(w.journal.steps)), value.Text(subject),
+		w.queueStep(value.Text(w.journal.changeID()), value.Integer(e.step), value.Text(subject),
 			value.Text(e.action.String()), value.Text(owner.t.Name), value.Text(owner.entity), owner.locator().encode(), was.encode(), is.encode(), e.encodeAutomatic(after))
 		return nil
 	}
@@ -151,22 +178,24 @@ func (w *writer) record(e *edit, after *found) error {
 
 func (w *writer) closeJournal() {
 	j := &w.journal
-	for row := range slices.Chunk(j.held, stepColumns) {
-		w.queue = append(w.queue, w.statement(insertStep, row...))
-	}
-	if j.shares {
+	if w.queueHeld(); j.shares {
 		w.queue = append(w.queue, w.statement(raiseVersion))
 	}
-	if j.steps == 0 && (w.noHistory || w.mayIdle || j.partial) {
-		return
+	if !j.closed && (j.steps > 0 || !w.noHistory && !w.mayIdle && !j.partial) {
+		w.queue = append(w.queue, w.statement(insertChange, w.changeRow()...))
 	}
+}
+
+// changeRow also puts the change's id in the result.
+func (w *writer) changeRow() []value.Value {
+	j := &w.journal
 	undoes := value.Value{}
 	if w.undoes != "" {
 		undoes = value.Text(w.undoes)
 	}
 	w.result.ChangeID = j.changeID()
-	w.queue = append(w.queue, w.statement(insertChange, value.Text(j.id), value.Integer(w.now.UnixMicro()), value.Text(w.Caller.User),
-		value.Text(strings.ToValidUTF8(strings.ReplaceAll(w.Caller.Client, "\x00", ""), "")), value.Text(w.Tool), undoes, value.Bool(j.partial)))
+	return []value.Value{value.Text(j.id), value.Integer(w.now.UnixMicro()), value.Text(w.Caller.User),
+		value.Text(strings.ToValidUTF8(strings.ReplaceAll(w.Caller.Client, "\x00", ""), "")), value.Text(w.Tool), undoes, value.Bool(j.partial)}
 }
 
 // scriptedMember lists, among a step's automatic values, the properties that scripts have set. Whoever undoes

@@ -24,8 +24,8 @@ type plan struct {
 	// targets tests references, with the slots that [edit.pointsAt] gives.
 	targets    expr.Template
 	references []*model.Reference
-	// merged is change for [together] creates, once that has been needed.
-	merged *expr.Template
+	// inspecting and recording are change for [together] creates, once they have been needed.
+	inspecting, recording *expr.Template
 	// guarded says that the changed row must meet a rule.
 	guarded bool
 	// hides says that the caller cannot see all that the references could lead to.
@@ -46,18 +46,25 @@ func (e *edit) key() planKey {
 	return planKey{e.action, e.t, string(strconv.AppendBool(shape, e.restoring))}
 }
 
+// checked returns the properties that the writer must be allowed to set.
+func (e *edit) checked() []*model.Property {
+	checked := append(e.values.without(e.automatic).properties(), e.defaults...)
+	switch {
+	case e.action != rights.Create:
+		return checked
+	case e.restoring:
+		return nil
+	}
+	// Nobody sets a counter, so nobody needs the right to.
+	return slices.DeleteFunc(checked, func(p *model.Property) bool { return p.Design.Type == model.CounterType })
+}
+
 func (w *writer) plan(e *edit) (*plan, error) {
 	key := e.key()
 	if p := w.plans[key]; p != nil {
 		return p, nil
 	}
-	checked := append(e.values.without(e.automatic).properties(), e.defaults...)
-	if e.restoring && e.action == rights.Create {
-		checked = nil
-	} else if e.action == rights.Create { // nobody sets a counter, so nobody needs the right to
-		checked = slices.DeleteFunc(checked, func(p *model.Property) bool { return p.Design.Type == model.CounterType })
-	}
-	guard, err := w.guard(e.action, e.t, checked)
+	guard, err := w.guard(e.action, e.t, e.checked())
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +92,11 @@ func (w *writer) plan(e *edit) (*plan, error) {
 func (w *writer) inspected(q *expr.Query, t *model.EntityType, change string, guard expr.Guard) string {
 	row := q.FromTable(w.sight(t), t, "changed")
 	inspection := w.inspection(row, row.Meets(guard))
-	return "WITH changed AS (" + change + " RETURNING " + columnList(t.Properties) + ") SELECT " + inspection + fromWhere(row, expr.True)
+	return withChanged(t, change) + " SELECT " + inspection + fromWhere(row, expr.True)
+}
+
+func withChanged(t *model.EntityType, change string) string {
+	return "WITH changed AS (" + change + " RETURNING " + columnList(t.Properties) + ")"
 }
 
 func columnList(properties []*model.Property) string {

@@ -40,7 +40,7 @@ var errOwnWay = invalid("leave them out", "a script's write is part of the one t
 // nested returns a writer that works in the same transaction, under the rights of another session.
 func (w *writer) nested(s *session, opts options) *writer {
 	opts.noHistory, opts.discarded = w.noHistory, w.dryRun || w.discarded || w.checking
-	opts.tracing = w.tracing || w.bulk // which cannot be tried again to trace a failure
+	opts.tracing, opts.several = w.tracing, false
 	return &writer{session: s, options: opts, transaction: w.transaction, outer: w, result: &abi.Written{IDs: map[string]any{}}}
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/google/uuid"
@@ -24,9 +25,12 @@ var (
 		(SELECT 1 FROM ` + database.HistoryTable + ` n WHERE n.type = h.type AND n.entity = h.entity AND n.automatic IS NOT NULL LIMIT 1),
 		(SELECT 1 FROM ` + database.HistoryTable + ` n WHERE h.subject <> 'entity' AND n.type = h.type AND n.entity = h.entity
 			AND n.op = 'create' AND n.subject = 'entity' AND n.change = h.change AND n.step < h.step LIMIT 1)
-		FROM ` + database.HistoryTable + ` h WHERE h.change = $1 AND h.step < $2 AND h.step >= $2 - 256 ORDER BY h.step DESC`)
+		FROM ` + database.HistoryTable + ` h WHERE h.change = $1 AND h.step < $2 AND h.step >= $2 - ` + strconv.Itoa(stepsAtOnce) + ` ORDER BY h.step DESC`)
 	countSteps = state("SELECT coalesce(max(step), 0) FROM " + database.HistoryTable + " WHERE change = $1")
 )
+
+// stepsAtOnce is the range of steps that one statement reads. An edit that changed nothing leaves a gap in it.
+const stepsAtOnce = 256
 
 const laterCure = "get_history shows what has happened since; undo the later change first"
 
@@ -71,18 +75,17 @@ func (u *undoing) run(ctx context.Context) error {
 		return nil
 	}
 	err := u.flush(ctx, count)
-	for more := below > 1; err == nil && more; {
+	for ; err == nil && below > 1; below -= stepsAtOnce {
 		var rows [][]value.Value
 		read := u.statement(readSteps, value.Text(u.undoes), value.Integer(below), value.Integer(u.serial))
 		read.Row = func(cells []value.Value) error {
-			rows, below = append(rows, slices.Clone(cells)), cells[0].Int
+			rows = append(rows, slices.Clone(cells))
 			return nil
 		}
 		err = u.flush(ctx, read)
 		for i := 0; err == nil && i < len(rows); i++ {
 			err = u.reverse(ctx, rows[i])
 		}
-		more = len(rows) > 0 && below > 1
 	}
 	// What was queued came first, so a failure there is the one to report.
 	return cmp.Or(u.flush(ctx), err)

@@ -29,7 +29,7 @@ func (w *writer) update(ctx context.Context, t *model.EntityType, c choice, valu
 		return invalid("", "an update needs `values` or `set`")
 	}
 	kinds := make([]model.Kind, len(names))
-	chosen, err := w.choose(ctx, t, c, rights.Update, append(withoutKey(t, values).properties(), computed...), func(row *expr.Row) []string {
+	results := func(row *expr.Row) []string {
 		columns := make([]string, len(names))
 		for i, name := range names {
 			term := row.Value(row.Query.Parse(expr.Parse, "set."+name, set[name]))
@@ -39,10 +39,14 @@ func (w *writer) update(ctx context.Context, t *model.EntityType, c choice, valu
 			}
 		}
 		return columns
-	})
-	if err != nil {
-		return err
 	}
+	return w.chooseThen(ctx, t, c, append(withoutKey(t, values).properties(), computed...), results, func(chosen []*found) error {
+		return w.updateChosen(ctx, chosen, values, computed, kinds, c.filter != "")
+	})
+}
+
+// updateChosen gives each entity values, and the results of the expressions for computed, which are of kinds.
+func (w *writer) updateChosen(ctx context.Context, chosen []*found, values image, computed []*model.Property, kinds []model.Kind, byFilter bool) error {
 	for _, f := range chosen {
 		own, err := w.withImages(values, f.image)
 		for i := 0; err == nil && i < len(computed); i++ {
@@ -51,11 +55,11 @@ func (w *writer) update(ctx context.Context, t *model.EntityType, c choice, valu
 				own[last].value, err = inDefaultLanguage(own[last], f.image)
 			}
 		}
-		if refused, ok := errors.AsType[*abi.Error](err); ok && refused.Code == abi.CodeInvalid && c.filter != "" {
-			return invalid(refused.Hint, "%s %s: %s", t.Name, f.entity, refused.Message)
+		if refused, ok := errors.AsType[*abi.Error](err); ok && refused.Code == abi.CodeInvalid && byFilter {
+			return invalid(refused.Hint, "%s %s: %s", f.t.Name, f.entity, refused.Message)
 		}
 		if err == nil {
-			err = w.updateOne(ctx, &edit{action: rights.Update, t: t, before: f, values: own, computed: computed})
+			err = w.updateOne(ctx, &edit{action: rights.Update, t: f.t, before: f, values: own, computed: computed})
 		}
 		if err != nil {
 			return err

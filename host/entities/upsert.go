@@ -34,31 +34,41 @@ func (w *writer) upsert(ctx context.Context, t *model.EntityType, keyNames []str
 	changing := values.without(key)
 	guard, mayNot := w.guard(rights.Update, t, withoutKey(t, changing).properties())
 	w.takeTurn(t)
-	matches, err := w.find(ctx, row, rights.Update, expr.All(conditions...), guard, 2)
-	switch {
-	case err != nil:
+	selection, err := w.finding(row, rights.Update, expr.All(conditions...), guard, 2)
+	if err != nil {
 		return err
-	case len(matches) == 0:
-		return w.create(ctx, t, values, id)
-	case len(matches) > 1:
-		return conflict("match on properties that tell entities apart", "more than one %s has this %s", t.Name, w.spell(t, model.Names(key)))
-	case mayNot != nil:
-		return mayNot
-	case !matches[0].allowed:
-		return forbidden(rights.Update, t.Name+" "+matches[0].entity)
 	}
+	_, temporary := isTemporary(id)
+	return w.await(ctx, &sought{t: t, selection: selection, key: values.only(key), urgent: temporary, then: func(matches []*found) error {
+		switch {
+		case len(matches) == 0:
+			return w.create(ctx, t, values, id)
+		case len(matches) > 1:
+			return conflict("match on properties that tell entities apart", "more than one %s has this %s", t.Name, w.spell(t, model.Names(key)))
+		case mayNot != nil:
+			return mayNot
+		case !matches[0].allowed:
+			return forbidden(rights.Update, t.Name+" "+matches[0].entity)
+		}
+		return w.updateMatch(ctx, matches[0], changing, id)
+	}})
+}
+
+// updateMatch updates the entity that an upsert has found.
+func (w *writer) updateMatch(ctx context.Context, match *found, changing image, id any) error {
 	if done, err := w.reserve(id); err != nil {
 		return err
 	} else if done != nil {
-		done(matches[0])
+		done(match)
 	}
-	if changing, err = w.withImages(changing, matches[0].image); err != nil {
+	changing, err := w.withImages(changing, match.image)
+	if err != nil {
 		return err
 	}
 	if w.bulk {
-		changing = slices.DeleteFunc(slices.Clone(changing), func(f field) bool { return f.respells(matches[0].image) })
+		changing = slices.DeleteFunc(slices.Clone(changing), func(f field) bool { return f.respells(match.image) })
 	}
-	return w.updateOne(ctx, &edit{action: rights.Update, t: t, before: matches[0], values: changing})
+	return w.updateOne(ctx, &edit{action: rights.Update, t: match.t, before: match, values: changing})
 }
 
 // respells reports whether a file's cell is only what an export has made of the stored value.

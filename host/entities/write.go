@@ -30,7 +30,8 @@ func (s *Service) Write(ctx context.Context, agent Agent, args *abi.Write) (*abi
 	case inScript(ctx) && (args.DryRun || isOff(args.Atomic) || isOff(args.History) || args.IdempotencyKey != ""):
 		return nil, errOwnWay
 	}
-	opts := options{dryRun: args.DryRun, noHistory: isOff(args.History), noScripts: isOff(args.Scripts), idempotencyKey: args.IdempotencyKey, request: args}
+	opts := options{dryRun: args.DryRun, noHistory: isOff(args.History), noScripts: isOff(args.Scripts), idempotencyKey: args.IdempotencyKey, request: args,
+		several: len(args.Changes) > 1}
 	upTo := func(end int) (*abi.Written, error) {
 		return s.write(ctx, agent, opts, func(w *writer) error {
 			for i := range args.Changes[:end] {

@@ -15,8 +15,8 @@ import (
 const (
 	// MaxTouched bounds the entities that one call changes, cascades included. An import and an undo have no bound.
 	MaxTouched = 100_000
-	// longestQueue is how many statements are sent together.
-	longestQueue = 1024
+	// longestQueue is how many statements are sent together, and how many edits.
+	longestQueue = 20 * together
 )
 
 // errDryRun rolls back a write that was only tried.
@@ -56,8 +56,15 @@ type statements struct {
 
 // transaction is what a call shares with the calls that its scripts make.
 type transaction struct {
-	tx        store.Tx
-	queue     []store.Statement
+	awaited
+
+	tx    store.Tx
+	queue []store.Statement
+	// guards is how many statements of the snapshot's guard the queue begins with, until it is flushed.
+	guards  int
+	flushed bool
+	// queued counts the edits in the queue.
+	queued    int
 	streak    streak
 	journal   journal
 	acceptors map[*model.Property]acceptor
@@ -87,8 +94,10 @@ type options struct {
 	discarded bool
 	// mayIdle leaves no change in the history if nothing was changed.
 	mayIdle bool
-	// bulk says that the work cannot be repeated.
+	// bulk says that the work is a file's. It is too long to be repeated for another writer's sake.
 	bulk bool
+	// several says that the work has more than one item.
+	several bool
 	// undoes is the change that is taken back. Neither that nor bulk work is held to [MaxTouched].
 	undoes string
 	// tracing writes row by row and tests every reference, to name the one that fails.
@@ -126,9 +135,8 @@ func (s *Service) write(ctx context.Context, agent Agent, opts options, work fun
 			return s.joined.join(ctx, s, opts, work)
 		}
 		opts.noHistory = opts.noHistory || !s.keepsHistory()
-		opts.tracing = opts.bulk && s.Model.Dialect == store.SQLite
 		w, err := s.transact(ctx, opts, work)
-		if w.untraced && !opts.bulk {
+		if w.untraced {
 			opts.tracing = true
 			w, err = s.transact(ctx, opts, work)
 		}
@@ -150,6 +158,7 @@ func (s *session) transact(ctx context.Context, opts options, work func(*writer)
 	w := &writer{session: s, transaction: &transaction{}}
 	err := transact(ctx, func(tx store.Tx) error {
 		shared := &transaction{tx: tx, queue: s.snapshot.Guard()}
+		shared.guards = len(shared.queue)
 		defer shared.stage.close()
 		*w = writer{session: s, transaction: shared, options: opts, result: &abi.Written{IDs: map[string]any{}, DryRun: opts.dryRun}}
 		if opts.bulk && s.Model.Dialect == store.Postgres {
@@ -192,8 +201,11 @@ func (w *writer) run(ctx context.Context, work func(*writer) error) error {
 // perform does a call's work, and runs all that it has queued.
 func (w *writer) perform(ctx context.Context, work func(*writer) error) error {
 	err := work(w)
-	// What was queued came first, so a failure there is the one to report.
-	if err = cmp.Or(w.flush(ctx), w.item.locate(err)); err != nil {
+	// What has waited or was queued came first, so a failure there is the one to report.
+	if err = cmp.Or(w.settle(ctx), w.item.locate(err)); err == nil && w.outer == nil {
+		err = w.sendWithCommit()
+	}
+	if err = cmp.Or(w.flush(ctx), err); err != nil {
 		return err
 	}
 	if err := w.settleTyped(ctx); err != nil || len(w.suspects) == 0 {
@@ -205,19 +217,19 @@ func (w *writer) perform(ctx context.Context, work func(*writer) error) error {
 // flush runs the queue, and then more. What their rows queue in turn stays queued.
 func (w *writer) flush(ctx context.Context, more ...store.Statement) error {
 	statements := append(w.queue, more...)
-	if w.queue, w.streak = nil, (streak{}); len(statements) == 0 {
+	if w.queue, w.queued, w.streak = nil, 0, (streak{}); len(statements) == 0 {
 		return nil
 	}
 	err := w.tx.Query(ctx, statements...)
-	if err != nil {
-		w.queue = nil
+	if w.flushed = true; err != nil {
+		w.queue, w.waiting = nil, nil
 	}
 	return err
 }
 
 // pace keeps the queue short.
 func (w *writer) pace(ctx context.Context) error {
-	if len(w.queue) < longestQueue {
+	if max(len(w.queue), w.queued) < longestQueue {
 		return nil
 	}
 	return w.flush(ctx)
