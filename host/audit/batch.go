@@ -22,9 +22,10 @@ type batch struct {
 	counts map[Kind]int
 }
 
-func newBatch() *batch { return &batch{index: map[Event]int{}, counts: map[Kind]int{}} }
-
 func (b *batch) add(e Event) {
+	if b.index == nil {
+		b.index, b.counts = map[Event]int{}, map[Kind]int{}
+	}
 	if b.countAgain(e) {
 		return
 	}

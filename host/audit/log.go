@@ -3,7 +3,6 @@ package audit
 import (
 	"context"
 	"log/slog"
-	"sync"
 	"time"
 
 	"github.com/uptrace/bun"
@@ -12,9 +11,7 @@ import (
 )
 
 const (
-	// flushInterval is the shortest time between two writes of noted events.
-	flushInterval = 250 * time.Millisecond
-	flushTimeout  = 30 * time.Second
+	writePause    = 250 * time.Millisecond
 	pruneInterval = 10 * time.Minute
 )
 
@@ -23,25 +20,21 @@ type Log struct {
 	catalog *store.Catalog
 	logger  *slog.Logger
 	now     func() time.Time
+	backlog store.Backlog[batch]
 
-	mu      sync.Mutex
-	pending *batch
-	// flushing lets Flush return only when all that was noted before is stored.
-	flushing sync.Mutex
-
-	noted   chan struct{}
 	stop    context.CancelFunc
 	stopped chan struct{}
 }
 
-// Open prepares the log's tables and starts its writer.
+// Open prepares the log's tables, and starts to prune it.
 func Open(ctx context.Context, catalog *store.Catalog, logger *slog.Logger, now func() time.Time) (*Log, error) {
 	if err := catalog.Migrate(ctx, "audit", createTables); err != nil {
 		return nil, err
 	}
-	l := &Log{catalog: catalog, logger: logger, now: now, pending: newBatch(), noted: make(chan struct{}, 1), stopped: make(chan struct{})}
+	l := &Log{catalog: catalog, logger: logger, now: now, stopped: make(chan struct{})}
+	l.backlog = store.Backlog[batch]{Pause: writePause, Write: l.write, Failed: l.fallBehind}
 	ctx, l.stop = context.WithCancel(context.WithoutCancel(ctx))
-	go l.keepWriting(ctx)
+	go l.keepPruning(ctx)
 	return l, nil
 }
 
@@ -61,70 +54,33 @@ func createTables(ctx context.Context, tx bun.Tx) error {
 // Note records a call or a refusal as of now. It never waits for the catalog.
 func (l *Log) Note(e Event) {
 	e.At, e.Count = l.now(), 1
-	l.mu.Lock()
-	l.pending.add(e)
-	l.mu.Unlock()
-	l.wake()
+	l.backlog.Add(func(pending *batch) { pending.add(e) })
 }
 
-func (l *Log) wake() {
-	select {
-	case l.noted <- struct{}{}:
-	default:
-	}
-}
-
-// Flush stores what has been noted. What it cannot store is kept for the next time.
-func (l *Log) Flush(ctx context.Context) error {
-	l.flushing.Lock()
-	defer l.flushing.Unlock()
-	l.mu.Lock()
-	events := l.pending.events
-	l.pending = newBatch()
-	l.mu.Unlock()
-	if len(events) == 0 {
-		return nil
-	}
-	err := Write(ctx, l.catalog.DB, events...)
+// write keeps what it cannot store for the next time.
+func (l *Log) write(ctx context.Context, b *batch) error {
+	err := Write(ctx, l.catalog.DB, b.events...)
 	if err != nil {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		for _, e := range events {
-			l.pending.add(e)
-		}
-		l.wake()
+		l.backlog.Add(func(pending *batch) {
+			for _, e := range b.events {
+				pending.add(e)
+			}
+		})
 	}
 	return err
 }
 
-func (l *Log) flushWithin(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), flushTimeout)
-	defer cancel()
-	return l.Flush(ctx)
-}
+func (l *Log) fallBehind(err error) { l.logger.Error("the audit log is behind", "error", err) }
 
-// keepWriting stores an event at once after a quiet time, and in batches under load.
-func (l *Log) keepWriting(ctx context.Context) {
+func (l *Log) keepPruning(ctx context.Context) {
 	defer close(l.stopped)
-	prune := time.NewTimer(0)
-	defer prune.Stop()
-	for {
-		var err error
+	for ctx.Err() == nil {
+		if err := l.Prune(ctx); err != nil && ctx.Err() == nil {
+			l.fallBehind(err)
+		}
 		select {
 		case <-ctx.Done():
-			return
-		case <-prune.C:
-			err = l.Prune(ctx)
-			prune.Reset(pruneInterval)
-		case <-l.noted:
-			err = l.flushWithin(ctx)
-			select {
-			case <-ctx.Done():
-			case <-time.After(flushInterval):
-			}
-		}
-		if err != nil && ctx.Err() == nil {
-			l.logger.Error("the audit log is behind", "error", err)
+		case <-time.After(pruneInterval):
 		}
 	}
 }
@@ -133,5 +89,5 @@ func (l *Log) keepWriting(ctx context.Context) {
 func (l *Log) Close() error {
 	l.stop()
 	<-l.stopped
-	return l.flushWithin(context.Background())
+	return l.backlog.Close()
 }

@@ -74,7 +74,7 @@ func TestOldEventsAreDeleted(t *testing.T) {
 			l.Note(Event{Kind: KindCall, Action: action})
 			days.Add(40)
 		}
-		check(t, l.Flush(t.Context()))
+		check(t, l.backlog.Flush())
 		check(t, l.Prune(t.Context()))
 		wantActions(t, l, Query{}, "b", "c")
 		check(t, l.SetRetentionDays(t.Context(), Actor{}, 50))
@@ -92,7 +92,7 @@ func TestFloodOfOneKindPushesOutNoOther(t *testing.T) {
 		for i := range 10 {
 			l.Note(Event{Kind: KindRefusal, Action: fmt.Sprint(i)})
 		}
-		check(t, l.Flush(t.Context()))
+		check(t, l.backlog.Flush())
 		check(t, l.prune(t.Context(), 2))
 		wantActions(t, l, Query{}, "call", "8", "9")
 	})
@@ -106,7 +106,7 @@ func TestEventsOutlastACatalogThatFails(t *testing.T) {
 	}
 	rename("audit_events", "away")
 	l.Note(Event{Kind: KindCall, Action: "kept"})
-	if l.Flush(t.Context()) == nil {
+	if l.backlog.Flush() == nil {
 		t.Error("no error")
 	}
 	rename("away", "audit_events")
@@ -115,7 +115,7 @@ func TestEventsOutlastACatalogThatFails(t *testing.T) {
 
 func TestBatchIsBoundedAndCountsEveryCall(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		b, uncounted := newBatch(), map[[2]string]int64{}
+		b, uncounted := new(batch), map[[2]string]int64{}
 		users, tools, clients := rapid.IntRange(1, 3).Draw(t, "users"), rapid.IntRange(1, 4).Draw(t, "tools"), rapid.IntRange(1, 2000).Draw(t, "clients")
 		for i := range 2000 {
 			e := Event{Kind: KindCall, User: fmt.Sprint(i % users), Action: fmt.Sprint(i % tools), Client: fmt.Sprint(i % clients), Count: 1}

@@ -27,7 +27,7 @@ func (l *Log) Events(ctx context.Context, q Query) ([]Event, error) {
 	if q.Kind != "" && !slices.Contains(Kinds(), q.Kind) {
 		return nil, abi.Errorf(abi.CodeInvalid, "no kind of event `%s`", q.Kind).WithHint("the kinds are %s, %s and %s", KindCall, KindRefusal, KindChange)
 	}
-	if err := l.Flush(ctx); err != nil {
+	if err := l.backlog.Flush(); err != nil {
 		return nil, err
 	}
 	var rows []eventRow

@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/uptrace/bun"
@@ -20,8 +19,7 @@ const (
 	// MaxLineSize is the most bytes that are kept of a line.
 	MaxLineSize = 2 << 10
 
-	flushDelay   = 250 * time.Millisecond
-	flushTimeout = 30 * time.Second
+	writePause = 250 * time.Millisecond
 )
 
 // Line is one line of a plugin's log.
@@ -41,17 +39,14 @@ func (l Line) String() string {
 	return fmt.Sprintf("%s %s %s@%s: %s", l.At.UTC().Format(time.RFC3339), l.Database, l.Tool, l.Version, l.Text)
 }
 
+// batch has the lines of each plugin.
+type batch map[string][]Line
+
 // Log is the logs of all plugins. It is safe for concurrent use.
 type Log struct {
-	db     *bun.DB
-	logger *slog.Logger
-	now    func() time.Time
-
-	mu      sync.Mutex
-	pending map[string][]Line
-	closed  bool
-	// flushing keeps the lines in order.
-	flushing sync.Mutex
+	db      *bun.DB
+	now     func() time.Time
+	backlog store.Backlog[batch]
 }
 
 // Open prepares the log's table.
@@ -60,7 +55,9 @@ func Open(ctx context.Context, catalog *store.Catalog, logger *slog.Logger, now 
 		_, err := tx.NewCreateIndex().Model((*Line)(nil)).Index("plugin_log_plugin").Column("plugin", "id").Exec(ctx)
 		return err
 	}
-	return &Log{db: catalog.DB, logger: logger, now: now}, catalog.Migrate(ctx, "pluginlog", store.CreateTables((*Line)(nil)), index)
+	l := &Log{db: catalog.DB, now: now}
+	l.backlog = store.Backlog[batch]{Pause: writePause, Write: l.write, Failed: func(err error) { logger.Error("lines of a plugin's log are lost", "error", err) }}
+	return l, catalog.Migrate(ctx, "pluginlog", store.CreateTables((*Line)(nil)), index)
 }
 
 // Add notes a line as of now, to be stored a moment later.
@@ -69,34 +66,17 @@ func (l *Log) Add(line Line) {
 	if len(line.Text) > MaxLineSize {
 		line.Text = strings.ToValidUTF8(line.Text[:MaxLineSize], "") + "…"
 	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.closed {
-		return
-	}
-	if l.pending == nil {
-		l.pending = map[string][]Line{}
-		time.AfterFunc(flushDelay, func() {
-			if err := l.flush(); err != nil {
-				l.logger.Error("lines of a plugin's log are lost", "error", err)
-			}
-		})
-	}
-	lines := append(l.pending[line.Plugin], line)
-	l.pending[line.Plugin] = lines[max(len(lines)-MaxLines, 0):]
+	l.backlog.Add(func(pending *batch) {
+		if *pending == nil {
+			*pending = batch{}
+		}
+		lines := append((*pending)[line.Plugin], line)
+		(*pending)[line.Plugin] = lines[max(len(lines)-MaxLines, 0):]
+	})
 }
 
-func (l *Log) flush() error {
-	l.flushing.Lock()
-	defer l.flushing.Unlock()
-	l.mu.Lock()
-	pending := l.pending
-	l.pending = nil
-	l.mu.Unlock()
-
-	ctx, cancel := context.WithTimeout(context.Background(), flushTimeout)
-	defer cancel()
-	for plugin, lines := range pending {
+func (l *Log) write(ctx context.Context, pending *batch) error {
+	for plugin, lines := range *pending {
 		if _, err := l.db.NewInsert().Model(&lines).Returning("NULL").Exec(ctx); err != nil {
 			return err
 		}
@@ -109,12 +89,7 @@ func (l *Log) flush() error {
 }
 
 // Close stores what is pending. Later lines are dropped.
-func (l *Log) Close() error {
-	l.mu.Lock()
-	l.closed = true
-	l.mu.Unlock()
-	return l.flush()
-}
+func (l *Log) Close() error { return l.backlog.Close() }
 
 // Query picks lines of one plugin.
 type Query struct {
@@ -127,7 +102,7 @@ type Query struct {
 
 // Read returns the lines, oldest first.
 func (l *Log) Read(ctx context.Context, q Query) ([]Line, error) {
-	if err := l.flush(); err != nil { //nolint:contextcheck // the lines are other calls', and must outlast this one
+	if err := l.backlog.Flush(); err != nil {
 		return nil, err
 	}
 	lines := []Line{}
@@ -148,7 +123,7 @@ func (l *Log) Follow(ctx context.Context, q Query, show func(Line)) error {
 		}
 		select {
 		case <-ctx.Done():
-		case <-time.After(flushDelay):
+		case <-time.After(writePause):
 		}
 	}
 	return nil

@@ -1,11 +1,11 @@
 package usage
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"maps"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/uptrace/bun"
@@ -20,8 +20,9 @@ const (
 	// maxPending bounds the different things that are counted between two writes.
 	maxPending = 10_000
 
-	flushDelay   = 2 * time.Second
-	flushTimeout = 30 * time.Second
+	writePause   = 2 * time.Second
+	readTimeout  = 30 * time.Second
+	secondsInDay = 24 * 60 * 60
 )
 
 // Kind is the sort of thing that ran.
@@ -55,19 +56,15 @@ type key struct {
 	Name     string `bun:",pk"`
 }
 
+type batch map[key]*row
+
 // Log is the usage of all databases. It is safe for concurrent use.
 type Log struct {
 	catalog *store.Catalog
-	logger  *slog.Logger
 	now     func() time.Time
 	// logged are the databases whose usage_log is on.
-	logged store.Cached[map[string]bool]
-
-	mu      sync.Mutex
-	pending map[key]*row
-	closed  bool
-	// flushing lets flush return only when all that was noted before is stored.
-	flushing sync.Mutex
+	logged  store.Cached[map[string]bool]
+	backlog store.Backlog[batch]
 }
 
 // Open prepares the log's table.
@@ -76,7 +73,9 @@ func Open(ctx context.Context, catalog *store.Catalog, logger *slog.Logger, now 
 		_, err := tx.NewCreateTable().Model((*row)(nil)).ForeignKey(`("database") REFERENCES databases (name) ON DELETE CASCADE`).Exec(ctx)
 		return err
 	}
-	return &Log{catalog: catalog, logger: logger, now: now}, catalog.Migrate(ctx, "usage", create)
+	l := &Log{catalog: catalog, now: now}
+	l.backlog = store.Backlog[batch]{Pause: writePause, Write: l.write, Failed: func(err error) { logger.Error("some usage figures are lost", "error", err) }}
+	return l, catalog.Migrate(ctx, "usage", create)
 }
 
 // Note counts a run that began at start and ends now, if the caller's database
@@ -91,29 +90,26 @@ func (l *Log) Note(ctx context.Context, caller *identity.Caller, kind Kind, name
 		return
 	}
 	k := key{caller.Database, l.today(), kind, name}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.pending == nil && !l.closed {
-		l.pending = map[key]*row{}
-		time.AfterFunc(flushDelay, func() {
-			if err := l.flush(); err != nil {
-				l.logger.Error("some usage figures are lost", "error", err)
-			}
-		})
+	l.backlog.Add(func(pending *batch) { pending.count(k, took) })
+}
+
+func (b *batch) count(k key, took time.Duration) {
+	if *b == nil {
+		*b = batch{}
 	}
-	r := l.pending[k]
+	r := (*b)[k]
 	if r == nil {
-		if l.closed || len(l.pending) >= maxPending {
+		if len(*b) >= maxPending {
 			return
 		}
 		r = &row{key: k}
-		l.pending[k] = r
+		(*b)[k] = r
 	}
 	r.Runs, r.Total, r.Longest = r.Runs+1, r.Total+took, max(r.Longest, took)
 }
 
 func (l *Log) loadLogged(ctx context.Context) (map[string]bool, error) {
-	ctx, cancel := context.WithTimeout(ctx, flushTimeout)
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 	databases, err := store.Databases(ctx, l.catalog.DB)
 	logged := map[string]bool{}
@@ -125,27 +121,14 @@ func (l *Log) loadLogged(ctx context.Context) (map[string]bool, error) {
 
 func (l *Log) today() int64 { return l.now().Unix() / secondsInDay }
 
-const secondsInDay = 24 * 60 * 60
-
-func (l *Log) flush() error {
-	l.flushing.Lock()
-	defer l.flushing.Unlock()
-	l.mu.Lock()
-	pending := l.pending
-	l.pending = nil
-	l.mu.Unlock()
-	if len(pending) == 0 {
-		return nil
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), flushTimeout)
-	defer cancel()
+func (l *Log) write(ctx context.Context, pending *batch) error {
 	logged, err := l.loadLogged(ctx)
 	if err != nil {
 		return err
 	}
-	maps.DeleteFunc(pending, func(k key, _ *row) bool { _, attached := logged[k.Database]; return !attached })
+	maps.DeleteFunc(*pending, func(k key, _ *row) bool { _, attached := logged[k.Database]; return !attached })
 	// Nodes lock rows in one order, and so never wait for each other in a circle.
-	if rows := slices.SortedFunc(maps.Values(pending), compareRows); len(rows) > 0 {
+	if rows := slices.SortedFunc(maps.Values(*pending), compareRows); len(rows) > 0 {
 		_, err = l.catalog.DB.NewInsert().Model(&rows).On(`CONFLICT ("database", day, kind, name) DO UPDATE`).
 			Set("runs = ?TableAlias.runs + excluded.runs, total = ?TableAlias.total + excluded.total").
 			Set("longest = CASE WHEN excluded.longest > ?TableAlias.longest THEN excluded.longest ELSE ?TableAlias.longest END").Exec(ctx)
@@ -158,9 +141,17 @@ func (l *Log) flush() error {
 }
 
 // Close stores what is pending. Later runs are not counted.
-func (l *Log) Close() error {
-	l.mu.Lock()
-	l.closed = true
-	l.mu.Unlock()
-	return l.flush()
+func (l *Log) Close() error { return l.backlog.Close() }
+
+func compareRows(a, b *row) int {
+	return cmp.Or(cmp.Compare(a.Database, b.Database), cmp.Compare(a.Day, b.Day), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
+}
+
+// databasesOf takes rows in the order of [compareRows].
+func databasesOf(rows []*row) []string {
+	names := make([]string, len(rows))
+	for i, r := range rows {
+		names[i] = r.Database
+	}
+	return slices.Compact(names)
 }

@@ -1,10 +1,8 @@
 package usage
 
 import (
-	"cmp"
 	"context"
 	"math"
-	"slices"
 	"time"
 )
 
@@ -57,7 +55,7 @@ func (l *Log) Daily(ctx context.Context, database string, days int) ([]Day, erro
 }
 
 func (l *Log) sums(ctx context.Context, database string, days int, slowness, groups, order string) (rows []row, err error) {
-	if err := l.flush(); err != nil {
+	if err := l.backlog.Flush(); err != nil {
 		return nil, err
 	}
 	err = l.catalog.DB.NewSelect().Model(&rows).Where(slowness, SlowRead).
@@ -67,16 +65,3 @@ func (l *Log) sums(ctx context.Context, database string, days int, slowness, gro
 }
 
 func milliseconds(d time.Duration) float64 { return math.Round(d.Seconds()*1e5) / 100 }
-
-func compareRows(a, b *row) int {
-	return cmp.Or(cmp.Compare(a.Database, b.Database), cmp.Compare(a.Day, b.Day), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
-}
-
-// databasesOf takes rows in the order of [compareRows].
-func databasesOf(rows []*row) []string {
-	names := make([]string, len(rows))
-	for i, r := range rows {
-		names[i] = r.Database
-	}
-	return slices.Compact(names)
-}
