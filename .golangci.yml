@@ -120,6 +120,6 @@ linters:
         store:
           files: ["${base-path}/host/{identity,audit,usage,store,suggest,value,richtext}/**", "!$test"]
           list-mode: lax
-          allow: [cellarer/host/audit, cellarer/host/identity, cellarer/host/store, cellarer/host/suggest, cellarer/host/value]
+          allow: [cellarer/host/audit, cellarer/host/identity, cellarer/host/plaintext, cellarer/host/store, cellarer/host/suggest, cellarer/host/value]
           deny:
             - {pkg: cellarer/host, desc: it is a layer above}

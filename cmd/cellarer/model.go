@@ -2,15 +2,16 @@ package main
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"cellarer/host"
 	"cellarer/host/entities"
+	"cellarer/host/exactjson"
 	"cellarer/host/gate"
 	"cellarer/host/modelling"
 	"cellarer/sdk/abi"
@@ -43,10 +44,7 @@ standard output. The JSON is a call of write_model. It holds no entities or memb
 				if err != nil {
 					return err
 				}
-				text, err := modelFile(items)
-				if err != nil {
-					return err
-				}
+				text := modelFile(items)
 				if len(args) == 1 || args[1] == "-" {
 					_, err = cmd.OutOrStdout().Write(text)
 				} else if err = os.WriteFile(args[1], text, 0o600); err == nil {
@@ -61,22 +59,12 @@ standard output. The JSON is a call of write_model. It holds no entities or memb
 }
 
 // modelFile has a line for each item, so that two versions compare well.
-func modelFile(items []abi.Item) ([]byte, error) {
-	text := bytes.NewBufferString(`{"create": [`)
-	encoder := json.NewEncoder(text)
-	encoder.SetEscapeHTML(false)
+func modelFile(items []abi.Item) []byte {
+	lines := make([]string, len(items))
 	for i, item := range items {
-		if i > 0 {
-			text.WriteString(",")
-		}
-		text.WriteString("\n  ")
-		if err := encoder.Encode(item); err != nil {
-			return nil, err
-		}
-		text.Truncate(text.Len() - 1) // the encoder's line break
+		lines[i] = "\n  " + string(exactjson.Encode(item))
 	}
-	text.WriteString("\n]}\n")
-	return text.Bytes(), nil
+	return []byte(`{"create": [` + strings.Join(lines, ",") + "\n]}\n")
 }
 
 func newModelImportCommand(a *app) *cobra.Command {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"cellarer/host/plaintext"
 	"cellarer/host/registry"
 	"cellarer/sdk/abi"
 )
@@ -62,12 +63,7 @@ func showRelease(w io.Writer, release *registry.Release, signerName string) {
 }
 
 // opening returns as much of a description as fits on a line or two.
-func opening(description string) string {
-	if short := fmt.Sprintf("%.140s", description); short != description {
-		return short + "…"
-	}
-	return description
-}
+func opening(description string) string { return plaintext.Shorten(description, 140) }
 
 func describeSigner(release *registry.Release, name string) string {
 	if release.Signer == "" {

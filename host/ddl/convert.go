@@ -5,12 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/cockroachdb/apd/v3"
 
 	"cellarer/host/entities"
+	"cellarer/host/exactjson"
 	"cellarer/host/expr"
 	"cellarer/host/model"
 	"cellarer/host/store"
@@ -89,7 +89,8 @@ func (c *converter) meaning(stored value.Value) any {
 		}
 	case from.List && !isText:
 	case from.Kind == model.JSON || from.List:
-		if given, err := decode([]byte(stored.String())); err == nil && json.Valid([]byte(stored.String())) {
+		var given any
+		if exactjson.Decode([]byte(stored.String()), &given) == nil {
 			return given
 		}
 		return stored.String()
@@ -97,8 +98,7 @@ func (c *converter) meaning(stored value.Value) any {
 		return stored.Text
 	}
 	from.Scale = value.FreeScale
-	given, _ := decode(expr.Format{Type: from}.Append(nil, stored)) // it is JSON
-	return given
+	return exactjson.Value(expr.Format{Type: from}.Append(nil, stored))
 }
 
 func plainItems(items []value.Value) []any {
@@ -191,11 +191,7 @@ func (c *converter) respell(given any) any {
 			return json.Number(value.Bool(v).String())
 		}
 	case map[string]any, []any:
-		var spelled strings.Builder
-		encoder := json.NewEncoder(&spelled)
-		encoder.SetEscapeHTML(false)
-		_ = encoder.Encode(v) // it was read from JSON
-		given = strings.TrimSpace(spelled.String())
+		given = string(exactjson.Encode(v))
 	}
 	switch kind {
 	case model.Binary:

@@ -1,13 +1,13 @@
 package ddl
 
 import (
-	"bytes"
 	"encoding/hex"
 	"encoding/json"
 	"regexp"
 	"strings"
 
 	"cellarer/host/entities"
+	"cellarer/host/exactjson"
 	"cellarer/host/expr"
 	"cellarer/host/model"
 	"cellarer/host/store"
@@ -33,13 +33,6 @@ var (
 	literalPattern = regexp.MustCompile(`^(?is)\(*(?:'((?:[^']|'')*)'|([-+]?\d[\d.e+-]*)|(true|false))\)*(?:::[\w ."]+(?:\([\d,]+\))?(?:\[\])?\)*)*$`)
 )
 
-func decode(document []byte) (given any, err error) {
-	decoder := json.NewDecoder(bytes.NewReader(document))
-	decoder.UseNumber()
-	err = decoder.Decode(&given)
-	return given, err
-}
-
 // declareDefault returns SQL for the default in a column's design, or nothing.
 func declareDefault(dialect store.Dialect, p *model.Property) (string, error) {
 	if clock, ok := clockDefaults[p.Type.Kind]; ok && !p.Type.List && string(p.Design.Default) == clock.spelled {
@@ -60,8 +53,8 @@ func fixedDefault(dialect store.Dialect, p *model.Property) (value.Value, error)
 	if len(p.Design.Default) == 0 {
 		return value.Value{}, nil
 	}
-	given, err := decode(p.Design.Default)
-	if err != nil {
+	var given any
+	if exactjson.Decode(p.Design.Default, &given) != nil {
 		return value.Value{}, invalid("", "the default of `%s` is not JSON", p.Name)
 	}
 	stored, refused := entities.Accept(p, dialect, given)
@@ -102,8 +95,7 @@ func readDefault(p *model.Property) json.RawMessage {
 		stored = value.Bool(strings.EqualFold(parts[3], "true"))
 	}
 	spelled := expr.FormatOf(p).Append(nil, stored)
-	given, err := decode(spelled)
-	if accepted, refused := entities.Accept(p, store.Postgres, given); err != nil || refused != nil || accepted.IsNull() {
+	if accepted, refused := entities.Accept(p, store.Postgres, exactjson.Value(spelled)); refused != nil || accepted.IsNull() {
 		return nil
 	}
 	return spelled

@@ -7,6 +7,7 @@ import (
 
 	"cellarer/host/identity"
 	"cellarer/host/model"
+	"cellarer/host/plaintext"
 	"cellarer/host/rights"
 	"cellarer/host/value"
 	"cellarer/sdk/abi"
@@ -97,7 +98,7 @@ func (s *session) describeFully(p *model.Property) PropertyDescription {
 		d.Problem = "it cannot be worked out any more, and is null"
 	}
 	if s.seesAll() {
-		d.Formula = shorten(p.Design.Formula, longestDescription)
+		d.Formula = plaintext.Clip(p.Design.Formula, longestDescription)
 		for _, misfit := range s.Model.Misfits {
 			if misfit.Kind == "property" && misfit.ID == p.Design.ID() {
 				d.Problem = misfit.Problem

@@ -9,6 +9,7 @@ import (
 
 	"cellarer/host/expr"
 	"cellarer/host/model"
+	"cellarer/host/plaintext"
 	"cellarer/host/value"
 	"cellarer/sdk/abi"
 )
@@ -35,13 +36,6 @@ type typeSummary struct {
 // summaryOf cuts descriptions to room bytes.
 func summaryOf(t *model.EntityType, room int) typeSummary {
 	return typeSummary{Name: t.Name, Wording: wordingOf(t.Name, t.Description, &t.Design.Element, room), View: t.View}
-}
-
-func shorten(text string, longest int) string {
-	if len(text) <= longest {
-		return text
-	}
-	return strings.ToValidUTF8(text[:longest], "") + "…"
 }
 
 // ListTypes is list_entity_types.
@@ -123,11 +117,11 @@ func (s *session) outline(t *model.EntityType, worded bool) string {
 			part += inAllLanguages(p.Design.Label)
 		}
 		if description := p.Design.Description.In(model.DefaultLanguage, ""); worded && description != "" {
-			part += " (" + shorten(description, briefDescription) + ")"
+			part += " (" + plaintext.Clip(description, briefDescription) + ")"
 		}
 		parts = append(parts, part)
 	}
-	return shorten(strings.Join(parts, ", "), schemaPageRoom)
+	return plaintext.Clip(strings.Join(parts, ", "), schemaPageRoom)
 }
 
 // SchemaPage is the result of get_schema.

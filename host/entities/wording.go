@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"cellarer/host/model"
+	"cellarer/host/plaintext"
 )
 
 // The bytes of a label and of a description that a result shows.
@@ -27,8 +28,8 @@ type Wording struct {
 // wordingOf falls back on the name, and on the source's own comment.
 func wordingOf(name, comment string, e *model.Element, room int) Wording {
 	return Wording{
-		Label:       shorten(cmp.Or(e.Label[model.DefaultLanguage], model.Humanize(name)), longestLabel),
-		Description: shorten(e.Description.In(model.DefaultLanguage, comment), room),
+		Label:       plaintext.Clip(cmp.Or(e.Label[model.DefaultLanguage], model.Humanize(name)), longestLabel),
+		Description: plaintext.Clip(e.Description.In(model.DefaultLanguage, comment), room),
 		Labels:      translations(e.Label, longestLabel), Descriptions: translations(e.Description, room),
 	}
 }
@@ -39,7 +40,7 @@ func translations(label model.Label, room int) model.Label {
 	}
 	all := make(model.Label, len(label))
 	for language, text := range label {
-		all[language] = shorten(text, room)
+		all[language] = plaintext.Clip(text, room)
 	}
 	return all
 }
@@ -51,7 +52,7 @@ func inAllLanguages(label model.Label) string {
 	}
 	var parts []string
 	for _, language := range slices.Sorted(maps.Keys(label)) {
-		parts = append(parts, language+": "+shorten(label[language], longestLabel))
+		parts = append(parts, language+": "+plaintext.Clip(label[language], longestLabel))
 	}
 	return " [" + strings.Join(parts, "; ") + "]"
 }

@@ -8,5 +8,5 @@
 // change made by any process holds on the next request. Wrong passwords are counted
 // in the catalog; requests are counted in memory, and shared in the background.
 //
-// Of the host it imports only audit, store and suggest.
+// Of the host it imports only audit, plaintext, store and suggest.
 package identity

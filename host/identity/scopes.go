@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"cellarer/host/plaintext"
 	"cellarer/sdk/abi"
 )
 
@@ -24,7 +25,7 @@ var scopeNames = []string{"read", "write", "api"}
 // ParseScopes reads a comma-separated list of scopes, which may be empty.
 func ParseScopes(list string) (Scopes, error) {
 	var scopes Scopes
-	for _, name := range splitList(list) {
+	for _, name := range plaintext.Split(list, ",") {
 		bit := slices.Index(scopeNames, strings.ToLower(name))
 		if bit < 0 {
 			return 0, abi.Errorf(abi.CodeInvalid, "no scope `%s`", name).
@@ -54,14 +55,3 @@ func (s Scopes) String() string { return strings.Join(s.Names(), ",") }
 
 // MarshalJSON writes the scopes as an array of names.
 func (s Scopes) MarshalJSON() ([]byte, error) { return json.Marshal(s.Names()) }
-
-// splitList returns the trimmed, non-empty items of a comma-separated list.
-func splitList(list string) []string {
-	items := []string{}
-	for item := range strings.SplitSeq(list, ",") {
-		if item = strings.TrimSpace(item); item != "" {
-			items = append(items, item)
-		}
-	}
-	return items
-}

@@ -9,6 +9,7 @@ import (
 	"github.com/uptrace/bun"
 
 	"cellarer/host/audit"
+	"cellarer/host/plaintext"
 	"cellarer/host/store"
 	"cellarer/host/suggest"
 	"cellarer/sdk/abi"
@@ -53,7 +54,7 @@ func (r *roster) configure(setting string) (err error) {
 	case "mcp_allow":
 		db.MCPAllow, err = r.parseAllowList(value)
 	case "allowed_ips":
-		db.AllowedIPs = splitList(value)
+		db.AllowedIPs = plaintext.Split(value, ",")
 		_, err = ParseNetworks(db.AllowedIPs)
 	default:
 		unknown := abi.Errorf(abi.CodeInvalid, "no setting `%s`", key).WithHint("the settings are %s", strings.Join(SettingKeys(), ", "))
@@ -80,7 +81,7 @@ func parseSeats(value string) (int, error) {
 
 // parseAllowList refuses a name that is no member's: a slip would lock its owner out.
 func (r *roster) parseAllowList(value string) (_ []string, err error) {
-	entries := splitList(value)
+	entries := plaintext.Split(value, ",")
 	for i, entry := range entries {
 		if entries[i], err = r.principal(entry); err != nil {
 			return nil, err

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"cellarer/host/exactjson"
 	"cellarer/host/expr"
 	"cellarer/host/model"
 	"cellarer/host/queries"
@@ -51,7 +52,7 @@ func (w *work) checkItem(ctx context.Context, s *survey, it *item) error {
 	if part == nil { // an index, or deleted
 		return nil
 	}
-	if size := len(encode(described(part))); size > largestItem {
+	if size := len(exactjson.Encode(described(part))); size > largestItem {
 		return abi.Errorf(abi.CodeLimit, "it has %d bytes", size).WithHint("an item has %d at most, images aside; split it", largestItem)
 	}
 	switch part := part.(type) {

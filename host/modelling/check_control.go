@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"cellarer/host/apps"
+	"cellarer/host/exactjson"
 	"cellarer/host/expr"
 	"cellarer/host/model"
 	"cellarer/host/queries"
@@ -101,7 +102,7 @@ func (s *survey) checkControlPlace(c *model.Control) error {
 
 func checkControlSettings(c *model.Control) error {
 	var settings map[string]json.RawMessage
-	if err := json.Unmarshal(encode(described(c)), &settings); err != nil {
+	if err := json.Unmarshal(exactjson.Encode(described(c)), &settings); err != nil {
 		return err
 	}
 	own := strings.Fields(controlRules[c.Type].settings)

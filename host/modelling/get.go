@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"cellarer/host/ddl"
+	"cellarer/host/exactjson"
 	"cellarer/host/identity"
 	"cellarer/host/model"
 	"cellarer/host/rights"
@@ -23,7 +24,7 @@ func (s *Service) Get(ctx context.Context, agent Agent, args *abi.GetModel) (jso
 	if err != nil {
 		return nil, err
 	}
-	return encode(result), nil
+	return exactjson.Encode(result), nil
 }
 
 func (s *Service) get(ctx context.Context, agent Agent, args *abi.GetModel) (any, error) {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"cellarer/host/database"
+	"cellarer/host/exactjson"
 	"cellarer/host/model"
 	"cellarer/host/richtext"
 )
@@ -46,7 +47,7 @@ func (w *work) record(changeID, tool string, before *view) *Change {
 	for _, it := range w.items {
 		changed := ChangedItem{Op: string(it.op), Kind: it.kind, ID: it.id}
 		if it.op != opDelete {
-			changed.Set = json.RawMessage(richtext.Describe(string(encode(it.set))))
+			changed.Set = json.RawMessage(richtext.Describe(string(exactjson.Encode(it.set))))
 		}
 		if it.op != opCreate {
 			changed.Before = before.settings(it.key())
@@ -90,7 +91,7 @@ func history(ctx context.Context, db *database.Database, cursor string) (*Histor
 		}
 		shown := fitting(change.Items, roomForResult*3/4)
 		change.Items, change.MoreItems, change.DDL = shown, len(change.Items)-len(shown), fitting(change.DDL, roomForResult/5)
-		if room -= len(encode(change)); len(page.Changes) == mostChanges || room < 0 && len(page.Changes) > 0 {
+		if room -= len(exactjson.Encode(change)); len(page.Changes) == mostChanges || room < 0 && len(page.Changes) > 0 {
 			page.More = moreAt(strconv.FormatInt(version+1, 10))
 			return false
 		}

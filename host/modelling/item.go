@@ -1,11 +1,11 @@
 package modelling
 
 import (
-	"bytes"
 	"encoding/json"
 	"slices"
 	"strings"
 
+	"cellarer/host/exactjson"
 	"cellarer/host/model"
 	"cellarer/host/suggest"
 	"cellarer/sdk/abi"
@@ -112,16 +112,5 @@ func oneOf[Word ~string](err *abi.Error, given string, allowed []Word) *abi.Erro
 }
 
 func itemOf(kind model.PartKind, id string, set any) abi.Item {
-	return abi.Item{Kind: string(kind), ID: id, Set: encode(set)}
-}
-
-// encode writes one of our own values, which cannot fail. It leaves < and > as they are.
-func encode(v any) json.RawMessage {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(v); err != nil {
-		panic(err)
-	}
-	return bytes.TrimSuffix(text.Bytes(), []byte("\n"))
+	return abi.Item{Kind: string(kind), ID: id, Set: exactjson.Encode(set)}
 }

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/text/language"
 
+	"cellarer/host/exactjson"
 	"cellarer/host/model"
 	"cellarer/host/richtext"
 	"cellarer/sdk/abi"
@@ -36,7 +37,7 @@ func merge[T any](it *item, old *T) (*T, error) {
 func mergeInto(merged any, it *item, old any) error {
 	settings := map[string]json.RawMessage{}
 	if old != nil {
-		if err := json.Unmarshal(encode(old), &settings); err != nil {
+		if err := json.Unmarshal(exactjson.Encode(old), &settings); err != nil {
 			return err
 		}
 	}
@@ -55,7 +56,7 @@ func mergeInto(merged any, it *item, old any) error {
 			if err != nil {
 				return err
 			}
-			settings[key] = encode(label)
+			settings[key] = exactjson.Encode(label)
 		default:
 			if err := decodeSetting(key, given, reflect.New(field).Interface()); err != nil {
 				return err
@@ -65,10 +66,10 @@ func mergeInto(merged any, it *item, old any) error {
 	}
 	// Going through JSON once more drops what is empty, as storing will.
 	raw := reflect.New(reflect.TypeOf(merged).Elem()).Interface()
-	if err := json.Unmarshal(encode(settings), raw); err != nil {
+	if err := json.Unmarshal(exactjson.Encode(settings), raw); err != nil {
 		return err
 	}
-	return json.Unmarshal(encode(raw), merged)
+	return json.Unmarshal(exactjson.Encode(raw), merged)
 }
 
 func isFixed(kind model.PartKind, key string) bool {

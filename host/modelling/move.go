@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"cellarer/host/exactjson"
 	"cellarer/host/identity"
 	"cellarer/host/model"
 	"cellarer/sdk/abi"
@@ -134,10 +135,10 @@ func difference(kind model.PartKind, from, to json.RawMessage) json.RawMessage {
 	}
 	for key := range old {
 		if wanted[key] == nil && key != "members" && key != "name" {
-			wanted[key] = encode(nil)
+			wanted[key] = exactjson.Encode(nil)
 		}
 	}
-	maps.DeleteFunc(wanted, func(key string, value json.RawMessage) bool { return bytes.Equal(encode(value), old[key]) })
+	maps.DeleteFunc(wanted, func(key string, value json.RawMessage) bool { return bytes.Equal(exactjson.Encode(value), old[key]) })
 	if len(wanted) == 0 {
 		return nil
 	}
@@ -151,9 +152,9 @@ func difference(kind model.PartKind, from, to json.RawMessage) json.RawMessage {
 				is[language] = ""
 			}
 		}
-		wanted[key] = encode(is)
+		wanted[key] = exactjson.Encode(is)
 	}
-	return encode(wanted)
+	return exactjson.Encode(wanted)
 }
 
 // withOtherRights lets a rights group keep its holders, and its grants on the types that an item says nothing of.
@@ -167,5 +168,5 @@ func withOtherRights(from, to json.RawMessage) json.RawMessage {
 	})
 	added := slices.DeleteFunc(wanted.To, func(who string) bool { return slices.Contains(old.To, who) })
 	wanted.Grants, wanted.To = append(kept, wanted.Grants...), append(old.To, added...)
-	return encode(wanted)
+	return exactjson.Encode(wanted)
 }

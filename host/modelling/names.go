@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"cellarer/host/exactjson"
 	"cellarer/host/model"
 	"cellarer/host/value"
 	"cellarer/sdk/abi"
@@ -79,7 +80,7 @@ func (w *work) name(it *item) (err error) {
 	if taken, ok := w.known.find(it.key()); ok {
 		return abi.Errorf(abi.CodeConflict, "%s `%s` exists already", it.kind, taken).WithHint("choose another name, or change that one under `update`")
 	}
-	it.set["name"] = encode(name)
+	it.set["name"] = exactjson.Encode(name)
 	w.known.add(it.key())
 	return nil
 }
@@ -99,7 +100,7 @@ func (w *work) nameProperty(it *item, name string) (string, error) {
 	if it.text("name") == "" {
 		name = cmp.Or(strings.TrimPrefix(name, owner+"."), nameFromLabel(it))
 	}
-	it.set["entity_type"], it.id = encode(owner), owner+"."+name
+	it.set["entity_type"], it.id = exactjson.Encode(owner), owner+"."+name
 	return name, nil
 }
 

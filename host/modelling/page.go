@@ -3,6 +3,7 @@ package modelling
 import (
 	"fmt"
 
+	"cellarer/host/exactjson"
 	"cellarer/sdk/abi"
 )
 
@@ -49,7 +50,7 @@ func take[T any](p *pager, list []T) []T {
 			break
 		}
 		if p.seen >= p.skip {
-			if p.room -= len(encode(v)) + 1; p.room < 0 && p.seen > p.skip {
+			if p.room -= len(exactjson.Encode(v)) + 1; p.room < 0 && p.seen > p.skip {
 				p.more = moreAt(fmt.Sprintf("%d.%d", p.version, p.seen))
 				break
 			}
@@ -63,7 +64,7 @@ func take[T any](p *pager, list []T) []T {
 // fitting returns the first of a list that fit in so many bytes of JSON.
 func fitting[T any](list []T, room int) []T {
 	for i, v := range list {
-		if room -= len(encode(v)) + 1; room < 0 {
+		if room -= len(exactjson.Encode(v)) + 1; room < 0 {
 			return list[:i]
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"strings"
 
+	"cellarer/host/exactjson"
 	"cellarer/host/model"
 	"cellarer/sdk/abi"
 )
@@ -41,6 +42,6 @@ func (w *work) keepDefaultLabel(it *item) {
 	}
 	if _, given := label[model.DefaultLanguage]; !given {
 		label[model.DefaultLanguage] = model.Humanize(name)
-		it.set["label"] = encode(label)
+		it.set["label"] = exactjson.Encode(label)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"cellarer/host/exactjson"
 	"cellarer/host/model"
 	"cellarer/host/suggest"
 )
@@ -49,7 +50,7 @@ func (w *work) resolveAll(it *item) (err error) {
 			if err != nil {
 				return within(key, err)
 			}
-			it.set[key] = encode(id)
+			it.set[key] = exactjson.Encode(id)
 		}
 	}
 	if given := it.text("property"); given != "" {
@@ -57,12 +58,12 @@ func (w *work) resolveAll(it *item) (err error) {
 		if err != nil {
 			return within("property", err)
 		}
-		it.set["property"] = encode(name)
+		it.set["property"] = exactjson.Encode(name)
 	}
 	var names []string
 	if json.Unmarshal(it.set["properties"], &names) == nil && names != nil {
 		err = w.propertyNames(names)
-		it.set["properties"] = encode(names)
+		it.set["properties"] = exactjson.Encode(names)
 	}
 	return within("properties", err)
 }

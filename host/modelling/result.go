@@ -1,6 +1,9 @@
 package modelling
 
-import "cellarer/sdk/abi"
+import (
+	"cellarer/host/exactjson"
+	"cellarer/sdk/abi"
+)
 
 // result is that of a dry run if changeID is empty. Its lists share the room that the ids leave.
 func (w *work) result(changeID string) *abi.ModelWritten {
@@ -10,7 +13,7 @@ func (w *work) result(changeID string) *abi.ModelWritten {
 		if w.temporary[it.given] != it {
 			continue
 		}
-		if room -= len(encode([]string{it.given, it.id})) - 1; room < 0 {
+		if room -= len(exactjson.Encode([]string{it.given, it.id})) - 1; room < 0 {
 			written.Truncated = true
 			return written
 		}
@@ -26,7 +29,7 @@ func (w *work) result(changeID string) *abi.ModelWritten {
 		ddl = w.ddl
 	}
 	written.Affected = fitting(w.effects, room/2)
-	written.URLs, written.DDL = fitting(urls, room/4), fitting(ddl, room-len(encode(written.Affected)))
+	written.URLs, written.DDL = fitting(urls, room/4), fitting(ddl, room-len(exactjson.Encode(written.Affected)))
 	written.Truncated = len(written.URLs) < len(urls) || len(written.Affected) < len(w.effects) || len(written.DDL) < len(ddl)
 	return written
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"cellarer/host/ddl"
+	"cellarer/host/exactjson"
 	"cellarer/host/identity"
 	"cellarer/host/model"
 	"cellarer/host/richtext"
@@ -74,13 +75,13 @@ func (v *view) item(part model.Part) abi.Item {
 func (v *view) settings(key model.PartKey) json.RawMessage {
 	switch part := v.parts.Get(key); {
 	case key.Kind == model.UserGroupKind:
-		return encode(userGroupOf(elementOf(v.parts, key), v.members))
+		return exactjson.Encode(userGroupOf(elementOf(v.parts, key), v.members))
 	case key.Kind == model.RightsGroupKind:
-		return encode(rightsGroupOf(elementOf(v.parts, key), v.policy))
+		return exactjson.Encode(rightsGroupOf(elementOf(v.parts, key), v.policy))
 	case key.Kind == model.TypeKind && v.entityType(key.ID) != nil:
 		return typeItem(v.entityType(key.ID)).Set
 	case key.Kind == model.PropertyKind && v.propertyByID(key.ID) != nil:
-		return encode(ddl.Said(v.propertyByID(key.ID)))
+		return exactjson.Encode(ddl.Said(v.propertyByID(key.ID)))
 	case part != nil:
 		return v.item(part).Set
 	}

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/uptrace/bun"
 
+	"cellarer/host/plaintext"
 	"cellarer/host/store"
 )
 
@@ -62,10 +62,7 @@ func Open(ctx context.Context, catalog *store.Catalog, logger *slog.Logger, now 
 
 // Add notes a line as of now, to be stored a moment later.
 func (l *Log) Add(line Line) {
-	line.At = l.now().UTC()
-	if len(line.Text) > MaxLineSize {
-		line.Text = strings.ToValidUTF8(line.Text[:MaxLineSize], "") + "…"
-	}
+	line.At, line.Text = l.now().UTC(), plaintext.Clip(line.Text, MaxLineSize)
 	l.backlog.Add(func(pending *batch) {
 		if *pending == nil {
 			*pending = batch{}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"cellarer/host/entities"
+	"cellarer/host/exactjson"
 	"cellarer/host/expr"
 	"cellarer/host/identity"
 	"cellarer/host/model"
@@ -70,7 +71,7 @@ func checkParams(params []model.Parameter) error {
 			return suggest.For(abi.Errorf(abi.CodeInvalid, "the parameter `%s` cannot be of the type `%.40s`", p.Name, p.Type).
 				WithHint("the types are %s", strings.Join(types, ", ")), p.Type, types)
 		}
-		if _, err := convert(p, defaultOf(p)); err != nil {
+		if _, err := convert(p, exactjson.Value(p.Default)); err != nil {
 			return abi.Errorf(abi.CodeInvalid, "%v as its default", err)
 		}
 	}
@@ -95,7 +96,7 @@ func Fits(schema expr.Schema, s *model.Selection, params []model.Parameter) erro
 func samples(params []model.Parameter) map[string]any {
 	values := make(map[string]any, len(params))
 	for _, p := range params {
-		if values[p.Name], _ = convert(p, defaultOf(p)); values[p.Name] == nil {
+		if values[p.Name], _ = convert(p, exactjson.Value(p.Default)); values[p.Name] == nil {
 			values[p.Name] = parameterTypes[p.Type].sample
 		}
 	}

@@ -1,12 +1,13 @@
 package queries
 
 import (
-	"bytes"
 	"encoding/json"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
+	"cellarer/host/exactjson"
 	"cellarer/host/model"
 	"cellarer/host/value"
 	"cellarer/sdk/abi"
@@ -74,7 +75,7 @@ func Bind(declared []model.Parameter, given map[string]any) (map[string]any, err
 	for _, p := range declared {
 		v := given[p.Name]
 		if v == nil || v == "" {
-			v = defaultOf(p)
+			v = exactjson.Value(p.Default)
 		}
 		if v == nil && p.Required {
 			return nil, abi.Errorf(abi.CodeInvalid, "the parameter `%s` is required", p.Name).WithHint("give it in params")
@@ -85,13 +86,6 @@ func Bind(declared []model.Parameter, given map[string]any) (map[string]any, err
 		}
 	}
 	return bound, nil
-}
-
-func defaultOf(p model.Parameter) (v any) {
-	decoder := json.NewDecoder(bytes.NewReader(p.Default))
-	decoder.UseNumber()
-	_ = decoder.Decode(&v) // it is valid JSON, or there is none
-	return v
 }
 
 // convert also takes a list of values, for `in :name`.
@@ -133,10 +127,7 @@ func scalarText(v any) string {
 	case json.Number:
 		return string(v)
 	case bool:
-		if v {
-			return "true"
-		}
-		return "false"
+		return strconv.FormatBool(v)
 	}
 	return ""
 }

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"regexp"
 	"strconv"
-	"strings"
 
+	"cellarer/host/plaintext"
 	"cellarer/host/store"
 	"cellarer/sdk/abi"
 )
@@ -60,12 +60,7 @@ func (r *run) judge(out *outcome) error {
 	return r.fault(f.Line, f.Message)
 }
 
-func clip(text string) string {
-	if len(text) <= longestMessage {
-		return text
-	}
-	return strings.ToValidUTF8(text[:longestMessage], "") + "…"
-}
+func clip(text string) string { return plaintext.Clip(text, longestMessage) }
 
 func (r *run) errorAt(code abi.Code, line int, before, after string) *abi.Error {
 	place := "script `" + r.Script.Name + "`"

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"cellarer/host/plaintext"
 	"cellarer/host/suggest"
 	"cellarer/sdk/abi"
 )
@@ -41,12 +42,7 @@ func offer(given string, choices []string) string {
 	return "use one of `" + strings.Join(choices, "`, `") + "`"
 }
 
-func shorten(text string) string {
-	if short := fmt.Sprintf("%.64s", text); len(short) < len(text) {
-		return short + "…"
-	}
-	return text
-}
+func shorten(text string) string { return plaintext.Shorten(text, 64) }
 
 // within puts a property's name, or an item's "[index]", before the path.
 func (f *fault) within(step string) *fault {

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"cellarer/host/exactjson"
 	"cellarer/host/registry"
 	"cellarer/sdk/abi"
 	"cellarer/sdk/plugintest/scene"
@@ -106,7 +107,7 @@ func (c *testCase) judge(outcome *scene.Outcome) string {
 	if c.Want == nil {
 		return ""
 	}
-	return difference("result", parse(outcome.JSON), parse(c.Want))
+	return difference("result", exactjson.Value(outcome.JSON), exactjson.Value(c.Want))
 }
 
 func reportFailure(report io.Writer, name, problem string, outcome *scene.Outcome) {

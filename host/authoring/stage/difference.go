@@ -1,22 +1,15 @@
 package stage
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/cockroachdb/apd/v3"
-)
 
-// parse reads JSON that is known to be valid or absent, keeping numbers exact.
-func parse(data []byte) (value any) {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	_ = decoder.Decode(&value) // absent is null
-	return value
-}
+	"cellarer/host/exactjson"
+)
 
 // difference names the first place where got lacks what want has, if any.
 func difference(place string, got, want any) string {
@@ -38,7 +31,7 @@ func difference(place string, got, want any) string {
 			return ""
 		}
 	}
-	return fmt.Sprintf("%s is %s, but should be %s", place, show(got), show(want))
+	return fmt.Sprintf("%s is %s, but should be %s", place, exactjson.Encode(got), exactjson.Encode(want))
 }
 
 func memberDifference(place string, got, want map[string]any) string {
@@ -70,9 +63,4 @@ func sameNumber(a, b json.Number) bool {
 	x, _, errX := apd.NewFromString(a.String())
 	y, _, errY := apd.NewFromString(b.String())
 	return errX == nil && errY == nil && x.Cmp(y) == 0
-}
-
-func show(value any) []byte {
-	text, _ := json.Marshal(value) // it was read from JSON
-	return text
 }

@@ -34,7 +34,7 @@ func (v *visit) access() error {
 }
 
 func (v *visit) saveAccess() error {
-	allowed, addresses := splitList(v.Field("mcp_allow")), splitList(v.Field("allowed_ips"))
+	allowed, addresses := v.list("mcp_allow"), v.list("allowed_ips")
 	networks, err := identity.ParseNetworks(addresses)
 	if err == nil && len(networks) > 0 && !networks.Contains(v.Visit.Address) {
 		err = invalid(v.T("That would lock you out: your own address, {0}, is not on the list.", v.Visit.Address))

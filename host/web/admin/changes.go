@@ -6,9 +6,9 @@ import (
 	"net/url"
 	"time"
 
+	"cellarer/host/exactjson"
 	"cellarer/host/gate"
 	"cellarer/host/web/page"
-	"cellarer/host/web/screen"
 	"cellarer/sdk/abi"
 )
 
@@ -26,7 +26,7 @@ func (v *visit) ask(operation string, args, result any) error {
 	if err != nil {
 		return err
 	}
-	return screen.Decode(answer, result)
+	return exactjson.Decode(answer, result)
 }
 
 // history is a page of get_history.

@@ -2,11 +2,11 @@ package admin
 
 import (
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
 
+	"cellarer/host/plaintext"
 	"cellarer/host/web/page"
 )
 
@@ -66,8 +66,5 @@ func spell(value json.RawMessage) string {
 	if text != `""` {
 		_ = json.Unmarshal(value, &text) // what is not a string stays JSON
 	}
-	if short := fmt.Sprintf("%.*s", maxValueLength, text); short != text {
-		return short + "…"
-	}
-	return text
+	return plaintext.Shorten(text, maxValueLength)
 }

@@ -107,7 +107,7 @@ func (v *visit) saveGrant(editor *database.Editor) error {
 func (v *visit) postedGrant() (rights.Grant, error) {
 	grant := rights.Grant{
 		Type: v.PostFormValue("type"), To: v.Field("to"), Where: strings.ReplaceAll(v.Field("where"), "\r\n", "\n"),
-		Hide: splitList(v.Field("hide")), Mask: splitList(v.Field("mask")), ReadOnly: splitList(v.Field("read_only")),
+		Hide: v.list("hide"), Mask: v.list("mask"), ReadOnly: v.list("read_only"),
 	}
 	if len(v.PostForm["can"]) == 0 {
 		return grant, invalid(v.T("Tick at least one action."))

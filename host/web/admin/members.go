@@ -76,7 +76,7 @@ func (v *visit) addMember() error {
 
 // postedMember reads the fields that a new and an old member's forms share.
 func (v *visit) postedMember() (identity.Member, error) {
-	member := identity.Member{Database: v.database, Admin: v.Field("admin") != "", Groups: splitList(v.Field("groups")), Attrs: map[string]string{}}
+	member := identity.Member{Database: v.database, Admin: v.Field("admin") != "", Groups: v.list("groups"), Attrs: map[string]string{}}
 	for line := range strings.Lines(v.Field("attrs")) {
 		if line = strings.TrimSpace(line); line == "" {
 			continue

@@ -8,6 +8,7 @@ import (
 	"cellarer/host/audit"
 	"cellarer/host/database"
 	"cellarer/host/identity"
+	"cellarer/host/plaintext"
 	"cellarer/host/store"
 	"cellarer/host/web/account"
 	"cellarer/host/web/page"
@@ -170,15 +171,8 @@ func (v *visit) editor() (*database.Editor, error) {
 	return editor, v.plainly(err)
 }
 
-// splitList reads what is typed as a list: parted by commas or line ends.
-func splitList(text string) (items []string) {
-	for item := range strings.FieldsFuncSeq(text, func(c rune) bool { return c == ',' || c == '\n' }) {
-		if item = strings.TrimSpace(item); item != "" {
-			items = append(items, item)
-		}
-	}
-	return items
-}
+// list reads a field that is typed as a list: parted by commas or line ends.
+func (v *visit) list(name string) []string { return plaintext.Split(v.Field(name), ",\n") }
 
 // tick is a checkbox's part of a form.
 func tick(on bool) []string {

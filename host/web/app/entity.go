@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"cellarer/host/apps"
+	"cellarer/host/exactjson"
 	"cellarer/host/expr"
 	"cellarer/host/model"
 	"cellarer/host/web/screen"
@@ -25,10 +26,7 @@ type entity struct {
 }
 
 // decoded returns a value with its numbers exact, and nil for none.
-func decoded(raw json.RawMessage) (given any) {
-	_ = screen.Decode(raw, &given) // the gate's JSON is valid
-	return given
-}
+func decoded(raw json.RawMessage) any { return exactjson.Value(raw) }
 
 func (e *entity) text(member string) string { return screen.Spell(decoded(e.Values[member])) }
 

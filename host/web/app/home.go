@@ -3,6 +3,7 @@ package app
 import (
 	"cellarer/host/apps"
 	"cellarer/host/model"
+	"cellarer/host/plaintext"
 	"cellarer/host/web/page"
 	"cellarer/host/web/screen"
 )
@@ -52,5 +53,5 @@ func shelfOf(v *screen.Visit, holder *apps.Entry, level int) *shelf {
 }
 
 func tileOf(v *screen.Visit, entry *apps.Entry) tile {
-	return tile{v.EntryLink(entry, ""), screen.Shorten(entry.Description, 120)}
+	return tile{v.EntryLink(entry, ""), plaintext.Shorten(entry.Description, 120)}
 }

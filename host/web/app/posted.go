@@ -9,6 +9,7 @@ import (
 
 	"cellarer/host/apps"
 	"cellarer/host/model"
+	"cellarer/host/plaintext"
 	"cellarer/host/web/screen"
 	"cellarer/sdk/abi"
 )
@@ -80,7 +81,7 @@ func (e *editor) conflict(f *field, in *input) (mistake, error) {
 	if theirs == nil {
 		return mistake(e.T("Somebody has emptied this while you were editing. Save again to put in your value.")), err
 	}
-	return mistake(e.T("Somebody has changed this to “{0}” while you were editing. Save again to replace it.", screen.Shorten(strings.Join(theirs, "; "), 200))), err
+	return mistake(e.T("Somebody has changed this to “{0}” while you were editing. Save again to replace it.", plaintext.Shorten(strings.Join(theirs, "; "), 200))), err
 }
 
 func isNumber(raw []byte) bool {

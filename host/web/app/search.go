@@ -7,6 +7,7 @@ import (
 
 	"cellarer/host/apps"
 	"cellarer/host/model"
+	"cellarer/host/plaintext"
 	"cellarer/host/value"
 	"cellarer/host/web/page"
 	"cellarer/host/web/screen"
@@ -99,7 +100,7 @@ func excerpt(v *screen.Visit, t *apps.Type, row screen.Row, words []string) (pro
 		all := strings.Fields(v.Text(p, row[p.Name]))
 		if at := slices.IndexFunc(all, func(part string) bool { return value.HasWord(part, words[0]) }); at >= 0 {
 			from, to := max(at-excerptWords, 0), min(at+excerptWords+1, len(all))
-			return p.Label, strings.Repeat("…", min(from, 1)) + screen.Shorten(strings.Join(all[from:to], " "), 300) + strings.Repeat("…", min(len(all)-to, 1))
+			return p.Label, strings.Repeat("…", min(from, 1)) + plaintext.Shorten(strings.Join(all[from:to], " "), 300) + strings.Repeat("…", min(len(all)-to, 1))
 		}
 	}
 	return "", ""

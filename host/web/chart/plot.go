@@ -6,12 +6,14 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"cellarer/host/plaintext"
 )
 
 const (
 	// letterWidth is about how many pixels a character of an axis takes.
 	letterWidth = 7
-	// longestLabel is where a label under the plot is cut.
+	// longestLabel is the most characters of a label under the plot, with its ellipsis.
 	longestLabel = 16
 	// mostDots is how many values a line can have and still mark each.
 	mostDots = 40
@@ -105,16 +107,9 @@ func (c *Chart) labelsWithin(width int) (labels []mark) {
 	fitting := max(1, width/((longest+1)*letterWidth))
 	stride := (len(c.Labels) + fitting - 1) / fitting
 	for i := stride / 2; i < len(c.Labels)-(stride-1)/2; i += stride {
-		labels = append(labels, mark{X: c.middle(i), Text: shorten(c.Labels[i], longestLabel)})
+		labels = append(labels, mark{X: c.middle(i), Text: plaintext.Shorten(c.Labels[i], longestLabel-1)})
 	}
 	return labels
-}
-
-func shorten(text string, longest int) string {
-	if letters := []rune(text); len(letters) > longest {
-		return string(letters[:longest-1]) + "…"
-	}
-	return text
 }
 
 func (c *Chart) addBars(p *plot, axis scale, s int) {

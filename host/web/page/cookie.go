@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"strings"
 	"time"
+
+	"cellarer/host/plaintext"
 )
 
 // cookie returns one that scripts cannot read and other sites' forms do not send.
@@ -67,10 +69,7 @@ func (r *Request) Flash(text string) { r.flash("+" + text) }
 func (r *Request) FlashError(text string) { r.flash("-" + text) }
 
 func (r *Request) flash(text string) {
-	if len(text) > maxFlashBytes {
-		text = strings.ToValidUTF8(text[:maxFlashBytes], "") + "…"
-	}
-	r.Remember("flash", text, time.Time{})
+	r.Remember("flash", plaintext.Clip(text, maxFlashBytes), time.Time{})
 }
 
 func (r *Request) takeFlash() *Notice {

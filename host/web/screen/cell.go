@@ -10,11 +10,12 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"cellarer/host/apps"
+	"cellarer/host/exactjson"
 	"cellarer/host/expr"
 	"cellarer/host/model"
+	"cellarer/host/plaintext"
 	"cellarer/host/value"
 )
 
@@ -36,11 +37,7 @@ func Spell(given any) string {
 	case json.Number:
 		return string(given)
 	}
-	var spelt strings.Builder
-	encoder := json.NewEncoder(&spelt)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(given) // it came from JSON
-	return strings.TrimSuffix(spelt.String(), "\n")
+	return string(exactjson.Encode(given))
 }
 
 // IsNumber reports whether a property's values are quantities, which stand at the right of a column.
@@ -184,7 +181,7 @@ func (v *Visit) Cell(p *apps.Property, given any) template.HTML {
 		}
 		return template.HTML(`<span class="cell-list">` + strings.Join(cells, " ") + `</span>`)
 	}
-	text := html.EscapeString(Shorten(v.Text(p, given), longestCell))
+	text := html.EscapeString(plaintext.Shorten(v.Text(p, given), longestCell))
 	moment, isMoment := momentOf(p, Spell(given))
 	switch {
 	case given == nil || given == expr.Mask:
@@ -220,13 +217,5 @@ func Title(id any, label string) string {
 	if _, notNumber := strconv.Atoi(label); strings.TrimSpace(label) == "" || notNumber == nil && label == Spell(id) {
 		label = "#" + Spell(id)
 	}
-	return Shorten(label, longestCell)
-}
-
-// Shorten cuts a text after so many characters.
-func Shorten(text string, longest int) string {
-	if utf8.RuneCountInString(text) <= longest {
-		return text
-	}
-	return string([]rune(text)[:longest]) + "…"
+	return plaintext.Shorten(label, longestCell)
 }

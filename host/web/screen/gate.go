@@ -1,7 +1,6 @@
 package screen
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -9,6 +8,7 @@ import (
 	"regexp"
 
 	"cellarer/host/apps"
+	"cellarer/host/exactjson"
 	"cellarer/host/expr"
 	"cellarer/host/gate"
 	"cellarer/sdk/abi"
@@ -64,14 +64,7 @@ func (v *Visit) Do(operation string, args, result any) error {
 	if err != nil || result == nil {
 		return err
 	}
-	return Decode(answer, result)
-}
-
-// Decode reads JSON, and keeps its numbers exact.
-func Decode(encoded []byte, into any) error {
-	decoder := json.NewDecoder(bytes.NewReader(encoded))
-	decoder.UseNumber()
-	return decoder.Decode(into)
+	return exactjson.Decode(answer, result)
 }
 
 // Ask is [Visit.Do] for an operation whose result is a struct.

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/net/html"
 
 	"cellarer/host/apps"
+	"cellarer/host/exactjson"
 	"cellarer/host/identity"
 	"cellarer/host/model"
 	"cellarer/host/web/page"
@@ -45,7 +46,7 @@ func TestValuesAreShownInThePersonsLanguage(t *testing.T) {
 		{apps.Property{Type: model.DecimalType}, `"***"`, maskText, maskText},
 	} {
 		var given any
-		if err := Decode([]byte(c.value), &given); err != nil {
+		if err := exactjson.Decode([]byte(c.value), &given); err != nil {
 			t.Fatal(err)
 		}
 		for language, want := range map[string]string{"en": c.en, "cs": c.cs} {

@@ -1,10 +1,10 @@
 package view
 
 import (
-	"encoding/json"
 	"net/http"
 	"strings"
 
+	"cellarer/host/exactjson"
 	"cellarer/host/expr"
 	"cellarer/host/model"
 	"cellarer/host/web/screen"
@@ -43,8 +43,7 @@ func (p *viewPage) move() error {
 		return abi.Errorf(abi.CodeForbidden, "%s", p.T("You may not move the cards of this board."))
 	}
 	var to any
-	decoder := json.NewDecoder(strings.NewReader(p.PostFormValue("to")))
-	if decoder.UseNumber(); decoder.Decode(&to) != nil {
+	if exactjson.Decode([]byte(p.PostFormValue("to")), &to) != nil {
 		return abi.Errorf(abi.CodeInvalid, "%s", p.T("This page has no such part. It may have been changed: open it again."))
 	}
 	var got struct {

@@ -11,6 +11,7 @@ import (
 
 	"cellarer/host/apps"
 	"cellarer/host/model"
+	"cellarer/host/plaintext"
 	"cellarer/host/transfer"
 	"cellarer/host/web/page"
 	"cellarer/host/web/screen"
@@ -207,7 +208,7 @@ func (m *importing) preview(previewed *transfer.Previewed) error {
 	for i, row := range rows {
 		shown := tableRow{Title: m.Number(previewed.Rows[i].Number)}
 		for _, c := range columns {
-			shown.Cells = append(shown.Cells, cell{escape(screen.Shorten(s.text(c, row[c.key]), longestText)), c.numeric})
+			shown.Cells = append(shown.Cells, cell{escape(plaintext.Shorten(s.text(c, row[c.key]), longestText)), c.numeric})
 		}
 		m.Preview.Rows = append(m.Preview.Rows, shown)
 	}

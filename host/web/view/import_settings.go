@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"cellarer/host/apps"
+	"cellarer/host/plaintext"
 	"cellarer/host/transfer"
 	"cellarer/host/transfer/spelling"
 	"cellarer/host/web/page"
@@ -37,14 +38,7 @@ func (m *importing) readSettings() (o transfer.Options, err error) {
 		return s.Value
 	}
 	text := func(name, label string) string { return add(setting{Name: name, Label: label, Type: "text"}) }
-	list := func(name, label string) (items []string) {
-		for item := range strings.SplitSeq(text(name, label), ";") {
-			if item = strings.TrimSpace(item); item != "" {
-				items = append(items, item)
-			}
-		}
-		return items
-	}
+	list := func(name, label string) []string { return plaintext.Split(text(name, label), ";") }
 	row := func(name, label string) int {
 		given := add(setting{Name: name, Label: label, Type: "number"})
 		n, bad := strconv.Atoi(cmp.Or(given, "0"))

@@ -8,6 +8,7 @@ import (
 	"cellarer/host/apps"
 	"cellarer/host/expr"
 	"cellarer/host/model"
+	"cellarer/host/plaintext"
 	"cellarer/host/queries"
 	"cellarer/host/web/screen"
 	"cellarer/sdk/abi"
@@ -103,7 +104,7 @@ func (c *column) parameterType() string {
 }
 
 // shorten keeps what was typed from filling a message.
-func shorten(text string) string { return screen.Shorten(text, 60) }
+func shorten(text string) string { return plaintext.Shorten(text, 60) }
 
 // field is the inputs of a narrowing or of a parameter. It has a Picker, or Options, or Inputs.
 type field struct {
