@@ -50,9 +50,6 @@ func (s *sight) selecting(c *model.Control, params []model.Parameter) *Control {
 
 // Merged returns a saved selection with what a control says besides.
 func Merged(saved, own model.Selection) model.Selection {
-	if own.Filter != "" && saved.Filter != "" {
-		own.Filter = "(" + saved.Filter + "\n) and (" + own.Filter + "\n)"
-	}
 	or := func(own, saved []string) []string {
 		if len(own) > 0 {
 			return own
@@ -60,7 +57,7 @@ func Merged(saved, own model.Selection) model.Selection {
 		return saved
 	}
 	return model.Selection{
-		EntityType: saved.EntityType, Filter: cmp.Or(own.Filter, saved.Filter), Having: cmp.Or(own.Having, saved.Having), Limit: cmp.Or(own.Limit, saved.Limit),
+		EntityType: saved.EntityType, Filter: expr.Both(saved.Filter, own.Filter), Having: cmp.Or(own.Having, saved.Having), Limit: cmp.Or(own.Limit, saved.Limit),
 		Props: or(own.Props, saved.Props), GroupBy: or(own.GroupBy, saved.GroupBy), Measures: or(own.Measures, saved.Measures), Sort: or(own.Sort, saved.Sort),
 	}
 }

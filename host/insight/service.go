@@ -3,18 +3,15 @@ package insight
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 
 	"cellarer/host/database"
 	"cellarer/host/entities"
+	"cellarer/host/exactjson"
 	"cellarer/host/identity"
 	"cellarer/host/suggest"
 	"cellarer/host/usage"
 	"cellarer/sdk/abi"
 )
-
-// listRoom is the characters that a report's list may take.
-const listRoom = entities.MaxResult - 1000
 
 // Service offers get_insight.
 type Service struct {
@@ -40,7 +37,7 @@ type Report struct {
 // MarshalJSON uses the standard encoder, as the gate's does not know omitzero.
 func (r *Report) MarshalJSON() ([]byte, error) {
 	type plain Report
-	return json.Marshal((*plain)(r))
+	return exactjson.Encode((*plain)(r)), nil
 }
 
 // Get is get_insight. The caller must be an admin, which the gate checks.
@@ -83,14 +80,9 @@ func (s *Service) Get(ctx context.Context, caller *identity.Caller, args *abi.Ge
 
 // fit returns the items after skip that fit in a result, and tells the report if there are more.
 func fit[T any](report *Report, items []T, skip int) []T {
-	items = append([]T{}, items[min(skip, len(items)):]...)
-	size := 0
-	for i, item := range items {
-		encoded, _ := json.Marshal(item) // they hold only texts and finite numbers
-		if size += len(encoded) + 1; size > listRoom && i > 0 {
-			report.Truncated, report.NextSkip, report.Hint = true, skip+i, "there is more; repeat the call with skip set to next_skip"
-			return items[:i]
-		}
+	page, nextSkip := entities.PageOf(items, skip)
+	if nextSkip > 0 {
+		report.Truncated, report.NextSkip, report.Hint = true, nextSkip, "there is more; repeat the call with skip set to next_skip"
 	}
-	return items
+	return page
 }

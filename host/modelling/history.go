@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"cellarer/host/database"
+	"cellarer/host/entities"
 	"cellarer/host/exactjson"
 	"cellarer/host/model"
 	"cellarer/host/richtext"
@@ -89,8 +90,8 @@ func history(ctx context.Context, db *database.Database, cursor string) (*Histor
 		if unreadable = json.Unmarshal(record, change); unreadable != nil {
 			return false
 		}
-		shown := fitting(change.Items, roomForResult*3/4)
-		change.Items, change.MoreItems, change.DDL = shown, len(change.Items)-len(shown), fitting(change.DDL, roomForResult/5)
+		shown := entities.Fitting(change.Items, roomForResult*3/4)
+		change.Items, change.MoreItems, change.DDL = shown, len(change.Items)-len(shown), entities.Fitting(change.DDL, roomForResult/5)
 		if room -= len(exactjson.Encode(change)); len(page.Changes) == mostChanges || room < 0 && len(page.Changes) > 0 {
 			page.More = moreAt(strconv.FormatInt(version+1, 10))
 			return false

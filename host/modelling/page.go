@@ -3,12 +3,13 @@ package modelling
 import (
 	"fmt"
 
+	"cellarer/host/entities"
 	"cellarer/host/exactjson"
 	"cellarer/sdk/abi"
 )
 
-// roomForResult leaves some of a result's 50,000 characters for what surrounds its lists.
-const roomForResult = 48_000
+// roomForResult leaves some of a result's characters for what surrounds its lists.
+const roomForResult = entities.MaxResult - 2000
 
 var errCursor = invalid("pass `next_cursor` as it was given, with the same arguments", "the cursor is not one of this view's")
 
@@ -59,14 +60,4 @@ func take[T any](p *pager, list []T) []T {
 		p.seen++
 	}
 	return taken
-}
-
-// fitting returns the first of a list that fit in so many bytes of JSON.
-func fitting[T any](list []T, room int) []T {
-	for i, v := range list {
-		if room -= len(exactjson.Encode(v)) + 1; room < 0 {
-			return list[:i]
-		}
-	}
-	return list
 }

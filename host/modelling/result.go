@@ -1,6 +1,7 @@
 package modelling
 
 import (
+	"cellarer/host/entities"
 	"cellarer/host/exactjson"
 	"cellarer/sdk/abi"
 )
@@ -28,8 +29,8 @@ func (w *work) result(changeID string) *abi.ModelWritten {
 	if written.DryRun {
 		ddl = w.ddl
 	}
-	written.Affected = fitting(w.effects, room/2)
-	written.URLs, written.DDL = fitting(urls, room/4), fitting(ddl, room-len(exactjson.Encode(written.Affected)))
+	written.Affected = entities.Fitting(w.effects, room/2)
+	written.URLs, written.DDL = entities.Fitting(urls, room/4), entities.Fitting(ddl, room-len(exactjson.Encode(written.Affected)))
 	written.Truncated = len(written.URLs) < len(urls) || len(written.Affected) < len(w.effects) || len(written.DDL) < len(ddl)
 	return written
 }

@@ -3,17 +3,13 @@ package queries
 import (
 	"context"
 	"encoding/json"
-	"slices"
-	"strings"
 
 	"cellarer/host/entities"
+	"cellarer/host/exactjson"
 	"cellarer/host/model"
 	"cellarer/host/value"
 	"cellarer/sdk/abi"
 )
-
-// listRoom leaves room in a result for what follows its list.
-const listRoom = entities.MaxResult - 200
 
 func (s *Service) list(ctx context.Context, agent entities.Agent, args *abi.RunQuery) (json.RawMessage, error) {
 	switch {
@@ -26,30 +22,19 @@ func (s *Service) list(ctx context.Context, agent entities.Agent, args *abi.RunQ
 	if err != nil {
 		return nil, err
 	}
-	all := slices.DeleteFunc(runnable(schema), func(q *model.Query) bool { return !hasWords(describe(q), args.Query) })
-	list, size := abi.Queries{Queries: []abi.SavedQuery{}}, 0
-	for i, q := range all[min(args.Skip, len(all)):] {
-		described := describe(q)
-		encoded, err := json.Marshal(described)
-		if err != nil {
-			return nil, err
+	var all []abi.SavedQuery
+	words := value.Words(args.Query)
+	for _, q := range runnable(schema) {
+		if said := describe(q); value.HasWords(said.Name+" "+said.Label+" "+said.Description+" "+said.EntityType, words) {
+			all = append(all, said)
 		}
-		size += len(encoded) + 1
-		if full := size > listRoom && i > 0; full || args.Limit != nil && i == *args.Limit {
-			list.Truncated, list.NextSkip = true, args.Skip+i
-			break
-		}
-		list.Queries = append(list.Queries, described)
 	}
-	return json.Marshal(list)
-}
-
-// hasWords reports whether each of the words begins one in what is said of a query.
-func hasWords(q abi.SavedQuery, words string) bool {
-	have := value.Words(q.Name + " " + q.Label + " " + q.Description + " " + q.EntityType)
-	return !slices.ContainsFunc(value.Words(words), func(wanted string) bool {
-		return !slices.ContainsFunc(have, func(word string) bool { return strings.HasPrefix(word, wanted) })
-	})
+	page, nextSkip := entities.PageOf(all, args.Skip)
+	list := abi.Queries{Queries: page, Truncated: nextSkip > 0, NextSkip: nextSkip}
+	if limit := args.Limit; limit != nil && *limit < len(page) {
+		list = abi.Queries{Queries: page[:*limit], Truncated: true, NextSkip: args.Skip + *limit}
+	}
+	return exactjson.Encode(list), nil
 }
 
 func describe(q *model.Query) abi.SavedQuery {

@@ -12,11 +12,12 @@ import (
 // Request returns the operation that runs a selection, and its arguments: an
 // [*abi.Search] or an [*abi.Aggregate]. more narrows, sorts and pages it.
 func Request(s *model.Selection, more *abi.RunQuery) (operation string, args any, err error) {
-	filter, err := both(s.Filter, more.Filter)
-	if err != nil {
-		return "", nil, err
+	if strings.TrimSpace(more.Filter) != "" {
+		if _, err := expr.Parse("filter", more.Filter); err != nil {
+			return "", nil, err
+		}
 	}
-	sort, limit := s.Sort, cmp.Or(more.Limit, s.Limit)
+	filter, sort, limit := expr.Both(more.Filter, s.Filter), s.Sort, cmp.Or(more.Limit, s.Limit)
 	if len(more.Sort) > 0 {
 		sort = more.Sort
 	}
@@ -33,18 +34,4 @@ func Request(s *model.Selection, more *abi.RunQuery) (operation string, args any
 		Type: s.EntityType, Query: more.Query, Filter: filter, Params: more.Params,
 		GroupBy: s.GroupBy, Measures: s.Measures, Having: s.Having, Sort: sort, Limit: limit, Skip: more.Skip,
 	}, nil
-}
-
-// both joins two filters. The second is parsed by itself first, so that its brackets cannot reach into the first.
-func both(saved, extra string) (string, error) {
-	switch {
-	case strings.TrimSpace(extra) == "":
-		return saved, nil
-	case strings.TrimSpace(saved) == "":
-		return extra, nil
-	}
-	if _, err := expr.Parse("filter", extra); err != nil {
-		return "", err
-	}
-	return "(" + extra + ") and (" + saved + ")", nil
 }

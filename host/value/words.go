@@ -3,6 +3,7 @@ package value
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -83,6 +84,11 @@ func HasWord(text, prefix string) bool {
 		}
 	}
 	return false
+}
+
+// HasWords reports whether each of the prefixes begins a word of text.
+func HasWords(text string, prefixes []string) bool {
+	return !slices.ContainsFunc(prefixes, func(prefix string) bool { return !HasWord(text, prefix) })
 }
 
 // hasPlainWord looks only where the prefix's first letter stands, which is enough in ASCII text.

@@ -53,7 +53,7 @@ func serveSearch(v *screen.Visit) error {
 
 func (s *searchPage) search(v *screen.Visit, entries []*apps.Entry, words []string) error {
 	for _, entry := range entries {
-		if entry.Entries == nil && screen.HasWords(entry.Label, words) {
+		if entry.Entries == nil && value.HasWords(entry.Label, words) {
 			s.Places = append(s.Places, tileOf(v, entry))
 		}
 		if entry.Kind == apps.TypeEntry {

@@ -114,18 +114,13 @@ func (v *Visit) withWords(typeName, text string) ([]Row, error) {
 	}
 	words := value.Words(text)
 	rank := func(row Row) int {
-		if HasWords(row.Title(), words) {
+		if value.HasWords(row.Title(), words) {
 			return 0
 		}
 		return 1
 	}
 	slices.SortStableFunc(found.Entities, func(a, b Row) int { return rank(a) - rank(b) })
 	return found.Entities, nil
-}
-
-// HasWords reports whether each of the words begins a word of a text.
-func HasWords(text string, words []string) bool {
-	return !slices.ContainsFunc(words, func(word string) bool { return !value.HasWord(text, word) })
 }
 
 // HasCode reports whether an error is a refusal with one of the codes.

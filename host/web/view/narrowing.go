@@ -62,9 +62,9 @@ func (n narrowing) apply(s *source, way string) error {
 		}
 		condition := "(" + subject + ") " + map[string]string{opIs: "=", opFrom: ">=", opTo: "<="}[op] + " "
 		if op == opHas || c.isList() {
-			*clause = and(*clause, "contains("+subject+", "+s.bind(value)+")")
+			*clause = expr.Both(*clause, "contains("+subject+", "+s.bind(value)+")")
 		} else {
-			*clause = and(*clause, condition+s.bind(value))
+			*clause = expr.Both(*clause, condition+s.bind(value))
 		}
 	}
 	return nil

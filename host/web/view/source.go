@@ -53,14 +53,7 @@ func (s *source) bind(value any) string {
 	}
 }
 
-func (s *source) where(condition string) { s.Filter = and(s.Filter, condition) }
-
-func and(a, b string) string {
-	if strings.TrimSpace(a) == "" {
-		return b
-	}
-	return "(" + a + "\n) and (" + b + ")"
-}
+func (s *source) where(condition string) { s.Filter = expr.Both(s.Filter, condition) }
 
 func (s *source) limit(usual, most int) int {
 	if s.Limit == nil {
