@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"cellarer/host"
 	"cellarer/host/server"
@@ -73,7 +71,7 @@ func toolArguments(cmd *cobra.Command, given []string) ([]byte, error) {
 
 // printResult indents for a person, and gives a program the bytes that an agent gets.
 func printResult(w io.Writer, result []byte) error {
-	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+	if _, ok := terminalOf(w); ok {
 		return printJSON(w, json.RawMessage(result))
 	}
 	_, err := fmt.Fprintf(w, "%s\n", result)

@@ -66,3 +66,11 @@ func (a *app) completeGroup(cmd *cobra.Command, args []string, _ string) ([]stri
 		return acrossDatabases(cmd, h, args[:min(1, len(args))], h.Identity.Groups)
 	})
 }
+
+// addDatabaseFlag adds --db, which completes as a database whatever the arguments are.
+func (a *app) addDatabaseFlag(cmd *cobra.Command, database *string, usage string) {
+	cmd.Flags().StringVar(database, "db", "", usage)
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("db", func(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+		return a.completeDatabase(cmd, nil, typed)
+	}))
+}

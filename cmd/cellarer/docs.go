@@ -51,7 +51,7 @@ again sets its audience.`,
 			return err
 		}),
 	}
-	a.addDocsDatabaseFlag(cmd, &c.Database, "serve it in this `database` alone, instead of in all")
+	a.addDatabaseFlag(cmd, &c.Database, "serve it in this `database` alone, instead of in all")
 	cmd.Flags().StringVar((*string)(&c.Audience), "audience", string(collections.Admins), "`who` may read it: admins, members or public")
 	audiences := []string{string(collections.Admins), string(collections.Members), string(collections.Public)}
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("audience", cobra.FixedCompletions(audiences, cobra.ShellCompDirectiveNoFileComp)))
@@ -136,15 +136,8 @@ func newDocsRemoveCommand(a *app) *cobra.Command {
 			return h.Collections.Remove(cmd.Context(), identity.Operator, args[0], database)
 		}),
 	}
-	a.addDocsDatabaseFlag(cmd, &database, "the `database` that it belongs to, where several have one of this name")
+	a.addDatabaseFlag(cmd, &database, "the `database` that it belongs to, where several have one of this name")
 	return cmd
-}
-
-func (a *app) addDocsDatabaseFlag(cmd *cobra.Command, database *string, usage string) {
-	cmd.Flags().StringVar(database, "db", "", usage)
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("db", func(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-		return a.completeDatabase(cmd, nil, typed)
-	}))
 }
 
 // docsSearch is the flags of `docs search`.
@@ -163,7 +156,7 @@ func newDocsSearchCommand(a *app) *cobra.Command {
 		Args: cobra.MinimumNArgs(1),
 		RunE: a.withHost(s.run),
 	}
-	a.addDocsDatabaseFlag(cmd, &s.database, "search only what this `database` has")
+	a.addDatabaseFlag(cmd, &s.database, "search only what this `database` has")
 	cmd.Flags().StringVar(&s.user, "as", "", "search only what this `member` of --db may read")
 	cmd.Flags().StringVar(&s.Collection, "collection", "", "search only the collection of this `name`")
 	cmd.Flags().IntVar(&s.Limit, "limit", knowledge.DefaultLimit, "the most hits")

@@ -37,7 +37,7 @@ func newModelExportCommand(a *app) *cobra.Command {
 standard output. The JSON is a call of write_model. It holds no entities or members.`,
 		Example:           `  cellarer model export test crm.json --app crm`,
 		Args:              cobra.RangeArgs(1, 2),
-		ValidArgsFunction: a.completeDatabaseThenFile,
+		ValidArgsFunction: a.completeDatabase,
 		RunE: a.withHost(func(cmd *cobra.Command, h *host.Host, args []string) error {
 			return asOperator(cmd, h, args[0], "model export", func(agent modelling.Agent) error {
 				items, err := h.Modelling.Export(cmd.Context(), agent, name)
@@ -77,7 +77,7 @@ deleted. A FILE of - is standard input.`,
 		Example: `  cellarer model import live crm.json --dry-run
   cellarer model export test | cellarer model import live -`,
 		Args:              cobra.ExactArgs(2),
-		ValidArgsFunction: a.completeDatabaseThenFile,
+		ValidArgsFunction: a.completeDatabase,
 		RunE: a.withHost(func(cmd *cobra.Command, h *host.Host, args []string) error {
 			call, err := readModelFile(cmd, args[1])
 			if err != nil {

@@ -58,10 +58,8 @@ func (a *app) completePlugin(cmd *cobra.Command, args []string, _ string) ([]str
 }
 
 func (a *app) addPluginDatabaseFlag(cmd *cobra.Command) *string {
-	database := cmd.Flags().String("db", "", "the database (default: all)")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("db", func(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-		return a.completeDatabase(cmd, nil, typed)
-	}))
+	database := new(string)
+	a.addDatabaseFlag(cmd, database, "the database (default: all)")
 	return database
 }
 

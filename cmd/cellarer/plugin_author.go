@@ -121,12 +121,11 @@ last good one running, and that one stays installed afterwards.`,
 		}),
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&dev.Install.Database, "db", "", "the `database` to install it for")
+	a.addDatabaseFlag(cmd, &dev.Install.Database, "the `database` to install it for")
 	flags.BoolVarP(&yes, "yes", "y", false, "approve what it asks for without asking")
 	flags.BoolVar(&dev.Install.Replace, "replace", false, "let it take the place of built-in tools")
 	flags.StringArrayVar(&settings, "set", nil, "a setting, as KEY=VALUE (repeatable)")
 	cobra.CheckErr(cmd.MarkFlagRequired("db"))
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("db", a.completeDatabase))
 	return cmd
 }
 

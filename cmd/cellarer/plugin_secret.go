@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -58,10 +57,10 @@ func newPluginSecretSetCommand(a *app) *cobra.Command {
 }
 
 func readSecret(cmd *cobra.Command) (string, error) {
-	if file, ok := cmd.InOrStdin().(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+	if terminal, ok := terminalOf(cmd.InOrStdin()); ok {
 		fmt.Fprint(cmd.ErrOrStderr(), "Secret: ")
 		defer fmt.Fprintln(cmd.ErrOrStderr())
-		value, err := term.ReadPassword(int(file.Fd()))
+		value, err := term.ReadPassword(terminal)
 		return string(value), err
 	}
 	value, err := io.ReadAll(io.LimitReader(cmd.InOrStdin(), 2*outbound.MaxSecretSize))

@@ -27,7 +27,7 @@ option that settles it.`,
   cellarer import shop new.csv --type prices --key code --dry-run
   cellarer import shop ceník.csv --encoding windows-1250 --decimal comma --map Cena=price`,
 		Args:              cobra.ExactArgs(2),
-		ValidArgsFunction: a.completeDatabaseThenFile,
+		ValidArgsFunction: a.completeDatabase,
 		RunE: a.withHost(func(cmd *cobra.Command, h *host.Host, args []string) error {
 			return h.Transfer(cmd.Context(), args[0], user, "import", func(agent entities.Agent) error {
 				progress := newProgress(cmd)
@@ -108,7 +108,7 @@ Text never becomes a formula, and an import of the file gives the same entities.
 		Example: `  cellarer export chinook Invoice invoices.xlsx --filter "Total > 10"
   cellarer export chinook Track - --props Name --props "GenreId.Name as genre" --sort Name`,
 		Args:              cobra.ExactArgs(3),
-		ValidArgsFunction: a.completeDatabaseThenFile,
+		ValidArgsFunction: a.completeDatabase,
 		RunE: a.withHost(func(cmd *cobra.Command, h *host.Host, args []string) error {
 			o.Search.Type = args[1]
 			return h.Transfer(cmd.Context(), args[0], user, "export", func(agent entities.Agent) error {

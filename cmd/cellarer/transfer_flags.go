@@ -15,14 +15,6 @@ func (a *app) addTransferUser(cmd *cobra.Command, user *string) {
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("as", a.completeMember))
 }
 
-// completeDatabaseThenFile leaves the arguments after the first to the shell.
-func (a *app) completeDatabaseThenFile(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
-	if len(args) > 0 {
-		return nil, cobra.ShellCompDirectiveDefault
-	}
-	return a.completeDatabase(cmd, args, prefix)
-}
-
 func addChoiceFlag[T any](cmd *cobra.Command, into *T, name, usage string, choices map[string]T) {
 	names := slices.Sorted(maps.Keys(choices))
 	cmd.Flags().Func(name, usage+": "+strings.Join(names, ", "), func(given string) error {

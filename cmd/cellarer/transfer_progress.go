@@ -3,11 +3,9 @@ package main
 import (
 	"fmt"
 	"io"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"cellarer/host/transfer"
 )
@@ -22,8 +20,8 @@ type transferProgress struct {
 }
 
 func newProgress(cmd *cobra.Command) *transferProgress {
-	file, ok := cmd.ErrOrStderr().(*os.File)
-	return &transferProgress{out: cmd.ErrOrStderr(), terminal: ok && term.IsTerminal(int(file.Fd())), last: time.Now()}
+	_, terminal := terminalOf(cmd.ErrOrStderr())
+	return &transferProgress{out: cmd.ErrOrStderr(), terminal: terminal, last: time.Now()}
 }
 
 func (p *transferProgress) show(at transfer.Progress) {

@@ -13,6 +13,9 @@ import (
 // placeholder has an English and a Czech spelling.
 var placeholder = regexp.MustCompile(`\[\[(?:Image|Obr(?:á|a\x{301})zek): [^\[\]]{0,80}\(base64\)\]\]`)
 
+// HasPlaceholder reports whether a text has something that stands for an image.
+func HasPlaceholder(text string) bool { return placeholder.MatchString(text) }
+
 // Describe replaces each embedded image with a placeholder.
 func Describe(text string) string {
 	var described strings.Builder

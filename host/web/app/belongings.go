@@ -82,7 +82,7 @@ func attach(v *screen.Visit) error {
 		write.Name, write.Content = upload.Filename, &content
 		if err := v.Do("write_attachment", write, nil); err != nil {
 			if text, refused := v.Explain(err); refused {
-				err = abi.Errorf(abi.CodeInvalid, "%s %s", v.T("“{0}” was not attached.", upload.Filename), sentence(text))
+				err = abi.Errorf(abi.CodeInvalid, "%s %s", v.T("“{0}” was not attached.", upload.Filename), page.Sentence(text))
 			}
 			return finish(v, err, "")
 		}

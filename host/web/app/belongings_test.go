@@ -82,6 +82,19 @@ func TestUndoingFromTheHistory(t *testing.T) {
 	})
 }
 
+func TestAChangeWhoseUndoWasUndoneCanBeUndoneAgain(t *testing.T) {
+	w := catalog(t, storetest.SQLite)
+	ada := w.visit("ada")
+	w.update("product", 1, `{"stock": 5}`)
+	change := found(t, ada.Get(stool), newestChange)
+	for range 2 {
+		ada.Post(stool+"/undo", url.Values{"change": {found(t, ada.Get(stool), newestChange)}}).Want(ok, "has been undone")
+	}
+	if page := ada.Get(stool + "/history"); !strings.Contains(page.Body, `value="`+change+`"`) {
+		t.Errorf("it is not offered: %s", page.Text())
+	}
+}
+
 func TestUndoIsOfferedOnlyToThoseWhoMayUndo(t *testing.T) {
 	w := catalog(t, storetest.SQLite)
 	w.grant("maker", "anna", rights.Read|rights.Create|rights.Update)

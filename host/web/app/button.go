@@ -12,6 +12,7 @@ import (
 	"cellarer/host/identity"
 	"cellarer/host/model"
 	"cellarer/host/registry"
+	"cellarer/host/web/page"
 	"cellarer/host/web/screen"
 	"cellarer/sdk/abi"
 )
@@ -59,7 +60,7 @@ func (e *editor) press(name string, id any, saved bool) error {
 		if !ok {
 			return err
 		}
-		if text = sentence(e.inLabels(text)); saved {
+		if text = page.Sentence(e.inLabels(text)); saved {
 			text = e.T("Your changes are saved, but the action failed.") + " " + text
 		}
 		e.FlashError(text)
@@ -120,7 +121,7 @@ func (e *editor) summary(result json.RawMessage) []string {
 	for _, name := range slices.Sorted(maps.Keys(members)) {
 		switch member := members[name].(type) {
 		case string, bool, json.Number:
-			parts = append(parts, sentence(model.Humanize(name)+": "+e.Text(nil, member)))
+			parts = append(parts, page.Sentence(model.Humanize(name)+": "+e.Text(nil, member)))
 		}
 	}
 	return parts

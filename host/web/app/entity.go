@@ -80,28 +80,3 @@ func quoted(text string) json.RawMessage {
 	raw, _ := json.Marshal(text) // a string always can be
 	return raw
 }
-
-// mostLabels bounds the entities that one search names.
-const mostLabels = 200
-
-// labelsOf returns what those of a type's entities are called that the person can read, by their ids.
-func labelsOf(v *screen.Visit, entityType string, ids []string) (map[string]string, error) {
-	labels := map[string]string{}
-	if len(ids) == 0 {
-		return labels, nil
-	}
-	found, err := v.Search(abi.Search{
-		Type: entityType, Filter: "_id in :ids", Params: map[string]any{"ids": ids[:min(len(ids), mostLabels)]},
-		Props: []string{v.LabelProp()}, Limit: new(mostLabels), Count: new(false),
-	})
-	if screen.HasCode(err, abi.CodeInvalid) { // an id that the key could not hold
-		return labels, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	for _, row := range found.Entities {
-		labels[row.ID()] = row.Title()
-	}
-	return labels, nil
-}

@@ -79,7 +79,7 @@ func readHistory(v *screen.Visit, t *apps.Type, id string, limit int, cursor str
 		e.Verb, e.Differences, e.Undone = v.T(verbs[e.Op]), e.differences(v, t, labels), undone[e.ChangeID]
 		own := v.Caller.Admin || strings.EqualFold(e.Actor, v.Caller.User)
 		e.CanUndo, offered[e.ChangeID] = own && mayUndo(e.Op) && !e.Undone && !offered[e.ChangeID], true
-		undone[e.Undoes] = true
+		undone[e.Undoes] = undone[e.Undoes] || !e.Undone
 	}
 	return h, nil
 }
@@ -89,7 +89,7 @@ func (h *history) labels(v *screen.Visit, t *apps.Type) (labels map[string]map[s
 	ids := map[string][]string{}
 	for _, p := range t.Properties {
 		for _, e := range h.Entries {
-			for _, id := range append(listOf(e.Before[p.Name]), listOf(e.After[p.Name])...) {
+			for _, id := range append(screen.Items(e.Before[p.Name]), screen.Items(e.After[p.Name])...) {
 				if p.References != "" && e.isOfValues() {
 					ids[p.References] = append(ids[p.References], screen.Spell(id))
 				}
@@ -98,18 +98,11 @@ func (h *history) labels(v *screen.Visit, t *apps.Type) (labels map[string]map[s
 	}
 	labels = map[string]map[string]string{}
 	for entityType, own := range ids {
-		if labels[entityType], err = labelsOf(v, entityType, own); err != nil {
+		if labels[entityType], err = v.Titles(entityType, own); err != nil {
 			return nil, err
 		}
 	}
 	return labels, nil
-}
-
-func listOf(given any) []any {
-	if items, isList := given.([]any); isList || given == nil {
-		return items
-	}
-	return []any{given}
 }
 
 func (e *entry) isOfValues() bool {
@@ -125,7 +118,7 @@ func (e *entry) differences(v *screen.Visit, t *apps.Type, labels map[string]map
 			if p.References == "" {
 				return v.Cell(p, given)
 			}
-			for _, id := range listOf(given) {
+			for _, id := range screen.Items(given) {
 				html += v.Reference(p.References, id, labels[p.References][screen.Spell(id)]) + " "
 			}
 			return html
@@ -133,7 +126,7 @@ func (e *entry) differences(v *screen.Visit, t *apps.Type, labels map[string]map
 		before, after := e.Before[p.Name], e.After[p.Name]
 		if p.Multilingual && e.Op == abi.OpUpdate {
 			all = append(all, translations(v, p, before, after)...)
-		} else if len(listOf(before))+len(listOf(after)) > 0 {
+		} else if len(screen.Items(before))+len(screen.Items(after)) > 0 {
 			all = append(all, difference{p.Label, show(before), show(after)})
 		}
 	}

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"cellarer/host/model"
 	"cellarer/host/web/page"
@@ -24,9 +22,9 @@ func (e *editor) refuse(err error) error {
 	case f != nil && refusal.Code == abi.CodeConflict && strings.Contains(text, "must be unique"):
 		f.Error = e.T("This value is taken. Choose another.")
 	case f != nil:
-		f.Error = sentence(e.inLabels(text))
+		f.Error = page.Sentence(e.inLabels(text))
 	default:
-		e.problem = sentence(e.inLabels(text))
+		e.problem = page.Sentence(e.inLabels(text))
 	}
 	return e.show(page.StatusOf(err))
 }
@@ -59,16 +57,4 @@ func (e *editor) inLabels(text string) string {
 		text = strings.ReplaceAll(text, "`"+p.Name+"`", p.Label)
 	}
 	return text
-}
-
-// sentence gives a refusal a capital and a full stop.
-func sentence(text string) string {
-	first, size := utf8.DecodeRuneInString(text)
-	if size == 0 {
-		return ""
-	}
-	if last, _ := utf8.DecodeLastRuneInString(text); !strings.ContainsRune(".!?…", last) {
-		text += "."
-	}
-	return string(unicode.ToUpper(first)) + text[size:]
 }

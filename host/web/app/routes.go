@@ -61,7 +61,7 @@ func finish(v *screen.Visit, err error, done string) error {
 	if err == nil {
 		v.Flash(done)
 	} else if text, ok := v.Explain(err); ok {
-		v.FlashError(sentence(text))
+		v.FlashError(page.Sentence(text))
 	} else {
 		return err
 	}

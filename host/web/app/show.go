@@ -54,7 +54,7 @@ func (e *editor) show(status int) (err error) {
 	data.Faulty = slices.DeleteFunc(slices.Clone(e.fields), func(f *field) bool { return f.Error == "" })
 	data.Editable = e.entity == nil || slices.ContainsFunc(e.fields, func(f *field) bool { return f.Inputs != nil })
 	shown := page.View{Template: "form.html", Title: data.Title, Data: data, Status: status}
-	if e.byScript() {
+	if e.WantsJSON() {
 		shown.Status = 0 // the script tells a refusal by its being a page, and a browser logs every other status as an error
 	}
 	return e.Show(Bundle, shown, page.Link{Label: e.t.Label, Path: e.TypePath(e.t.Name)}, page.Link{Label: data.Title})
@@ -92,7 +92,7 @@ func (e *editor) drawGrid(n *node) (html template.HTML, err error) {
 	grid.ReadOnly = n.Locked
 	html, err = view.Grid(e.Visit, &grid, link)
 	if text, refused := e.Explain(err); refused {
-		return e.HTML(Bundle, "remark", sentence(text))
+		return e.HTML(Bundle, "remark", page.Sentence(text))
 	}
 	return html, err
 }

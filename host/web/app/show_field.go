@@ -167,7 +167,7 @@ func (e *editor) referenceLabels(f *field) (map[string]string, error) {
 		ids = append(ids, in.Texts...)
 	}
 	ids = slices.DeleteFunc(ids, func(id string) bool { _, known := labels[id]; return known || id == expr.Mask })
-	more, err := labelsOf(e.Visit, f.References, ids)
+	more, err := e.Titles(f.References, ids)
 	maps.Copy(labels, more)
 	return labels, err
 }

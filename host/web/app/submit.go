@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"cellarer/host/usage"
@@ -142,7 +141,7 @@ func (e *editor) delete() error {
 		if !ok {
 			return err
 		}
-		e.problem = sentence(text)
+		e.problem = page.Sentence(text)
 		return e.show(page.StatusOf(err))
 	}
 	e.Flash(e.T("“{0}” has been deleted.", e.entity.title()))
@@ -152,14 +151,9 @@ func (e *editor) delete() error {
 	return e.leave(e.EntityPath(e.t.Name, id) + "/history")
 }
 
-// byScript reports whether our script has sent the form, and the page with all that was typed is still there.
-func (e *editor) byScript() bool {
-	return strings.HasPrefix(e.Header.Get("Accept"), "application/json")
-}
-
 // leave tells the script where to go. If it followed a redirect, it would use up the message for the next page.
 func (e *editor) leave(path string) error {
-	if !e.byScript() {
+	if !e.WantsJSON() {
 		return e.Redirect(path)
 	}
 	return e.JSON(http.StatusOK, struct {

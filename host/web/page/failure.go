@@ -60,20 +60,21 @@ func (r *Request) Problem(err error) (text string, ok bool) {
 	}
 	if failure, ok := errors.AsType[*abi.Error](err); ok {
 		cures := slices.DeleteFunc(strings.Split(failure.Hint, "; "), cureElsewhere.MatchString)
-		return strings.TrimSpace(sentence(failure.Message) + " " + sentence(strings.Join(cures, "; "))), true
+		return strings.TrimSpace(Sentence(failure.Message) + " " + Sentence(strings.Join(cures, "; "))), true
 	}
 	return "", false
 }
 
-func sentence(text string) string {
+// Sentence gives a refusal a capital and a full stop.
+func Sentence(text string) string {
 	if text == "" {
 		return ""
 	}
-	if !strings.ContainsAny(text[len(text)-1:], ".?!") {
+	if last, _ := utf8.DecodeLastRuneInString(text); !strings.ContainsRune(".?!…", last) {
 		text += "."
 	}
 	// A first word such as a name with an underscore or a capital is spelled as it must be typed.
-	if word, _, _ := strings.Cut(text, " "); strings.ContainsFunc(word, func(c rune) bool { return !unicode.IsLower(c) }) {
+	if word, _, _ := strings.Cut(text, " "); strings.ContainsFunc(strings.TrimRight(word, ".,:!?"), func(c rune) bool { return !unicode.IsLower(c) }) {
 		return text
 	}
 	first, size := utf8.DecodeRuneInString(text)
@@ -86,7 +87,7 @@ type failurePage struct {
 }
 
 func (r *Request) fail(err error) {
-	wantsJSON := strings.HasPrefix(r.Header.Get("Accept"), "application/json")
+	wantsJSON := r.WantsJSON()
 	if errors.Is(err, ErrSignIn) && !wantsJSON {
 		_ = r.Redirect("/signin?next=" + url.QueryEscape(r.here())) // it never fails
 		return
@@ -149,4 +150,11 @@ func (r *Request) Done(err error, text, path string) error {
 		return err
 	}
 	return r.Redirect(path)
+}
+
+// LogError records the failure of a part of a page, where the rest is still shown.
+func (r *Request) LogError(err error) {
+	if r.Context().Err() == nil {
+		r.site.opts.Logger.Error("a part of a page failed", "path", r.URL.Path, "error", err)
+	}
 }

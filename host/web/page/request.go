@@ -107,6 +107,11 @@ func (r *Request) Query(name string) string { return r.URL.Query().Get(name) }
 // Field returns a field of the form that was posted, without spaces around it.
 func (r *Request) Field(name string) string { return strings.TrimSpace(r.PostFormValue(name)) }
 
+// WantsJSON reports whether one of our scripts has sent the request.
+func (r *Request) WantsJSON() bool {
+	return strings.HasPrefix(r.Header.Get("Accept"), "application/json")
+}
+
 // Path joins parts into a path of the site, escaping each.
 func Path(parts ...string) string {
 	var path strings.Builder
@@ -116,7 +121,7 @@ func Path(parts ...string) string {
 	return path.String()
 }
 
-// Redirect sends the browser to a path of the site.
+// Redirect sends the browser to a path of the site, or to a whole address.
 func (r *Request) Redirect(path string) error {
 	r.W.Header().Set("Location", r.Link(path))
 	r.W.WriteHeader(http.StatusSeeOther)

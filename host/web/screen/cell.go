@@ -40,6 +40,14 @@ func Spell(given any) string {
 	return string(exactjson.Encode(given))
 }
 
+// Items returns those of a list, none for null, and any other value as the only one.
+func Items(given any) []any {
+	if items, isList := given.([]any); isList || given == nil {
+		return items
+	}
+	return []any{given}
+}
+
 // IsNumber reports whether a property's values are quantities, which stand at the right of a column.
 func IsNumber(p *apps.Property) bool {
 	return p != nil && !p.List && (p.Type == model.IntegerType || p.Type == model.DecimalType || p.Type == model.FloatType)

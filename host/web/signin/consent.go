@@ -78,7 +78,7 @@ var boxes = []struct {
 func (p Pages) ask(r *page.Request, req *request, chosen oauth.Offer, problem string) error {
 	switch {
 	case req.Fault != nil && req.Destination.Local && oauth.Private(req.RedirectURI): // on loopback
-		return leave(r, req.Refuse(req.Fault))
+		return r.Redirect(req.Refuse(req.Fault))
 	case req.Fault != nil:
 		// Anyone can register, so an unasked redirect would lend this server's name to any
 		// site. An app's own scheme is no safer: browsers have such schemes too.
@@ -120,10 +120,10 @@ func (p Pages) consent(r *page.Request) error {
 		return err
 	}
 	if req.Fault != nil {
-		return leave(r, req.Refuse(req.Fault))
+		return r.Redirect(req.Refuse(req.Fault))
 	}
 	if r.Field("decision") != "allow" {
-		return leave(r, req.Refuse(errDeclined))
+		return r.Redirect(req.Refuse(errDeclined))
 	}
 	given := oauth.Offer{Database: r.Field("database")}
 	if given.Scopes, err = identity.ParseScopes(strings.Join(r.PostForm["scope"], ",")); err != nil {
@@ -139,5 +139,5 @@ func (p Pages) consent(r *page.Request) error {
 	if err != nil {
 		return err
 	}
-	return leave(r, address)
+	return r.Redirect(address)
 }

@@ -24,7 +24,7 @@ func (p Pages) goToProvider(r *page.Request) error {
 		return err
 	}
 	r.Remember(attemptCookie, secret+" "+r.Next("/"), time.Time{})
-	return leave(r, address)
+	return r.Redirect(address)
 }
 
 func (p Pages) returnFromProvider(r *page.Request) error {

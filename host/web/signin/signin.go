@@ -126,10 +126,3 @@ func (p Pages) signOut(r *page.Request) error {
 	r.Flash(r.T("You have signed out."))
 	return r.Redirect("/signin")
 }
-
-// leave sends the browser to another site, or to an app.
-func leave(r *page.Request, address string) error {
-	r.W.Header().Set("Location", address)
-	r.W.WriteHeader(http.StatusSeeOther)
-	return nil
-}

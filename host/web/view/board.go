@@ -108,10 +108,10 @@ func (b *board) lanes() (lanes []*lane, _ error) {
 	}
 	sizes := map[string]int{}
 	for _, group := range groups {
-		sizes[identity(group[b.by.key])] = wholeNumber(group[count.key])
+		sizes[valueID(group[b.by.key])] = wholeNumber(group[count.key])
 	}
 	for _, value := range distinct(b.by, all) {
-		id := identity(value)
+		id := valueID(value)
 		l := &lane{ID: b.state.of(id).id("lane"), Label: b.heading(b.by, value), Count: b.Number(sizes[id]), Value: id, value: value, size: sizes[id]}
 		if l.Takes = value != nil || !b.by.property.Required; value != nil && b.entityType.CanCreate && b.by.property.Creatable {
 			l.New = b.NewPath(b.entityType.Name, map[string]any{b.by.name: value})

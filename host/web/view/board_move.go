@@ -2,7 +2,6 @@ package view
 
 import (
 	"net/http"
-	"strings"
 
 	"cellarer/host/exactjson"
 	"cellarer/host/expr"
@@ -18,7 +17,7 @@ func (s *server) moveCard(v *screen.Visit) error {
 		return err
 	}
 	err = p.move()
-	if strings.Contains(v.Header.Get("Accept"), "application/json") {
+	if v.WantsJSON() {
 		var answer struct {
 			Refusal string `json:"refusal,omitempty"`
 		}
@@ -52,7 +51,7 @@ func (p *viewPage) move() error {
 	if err := p.Do("get_entity", abi.Get{Type: c.EntityType, ID: id, Props: []string{expr.Spell(by.Name) + " as _lane"}}, &got); err != nil {
 		return err
 	}
-	if identity(got.Entity["_lane"]) != p.PostFormValue("from") {
+	if valueID(got.Entity["_lane"]) != p.PostFormValue("from") {
 		return abi.Errorf(abi.CodeConflict, "%s", p.T("Someone else has moved it meanwhile."))
 	}
 	_, err = p.Write(abi.Change{Op: abi.OpUpdate, Type: c.EntityType, ID: id, Values: map[string]any{by.Name: to}, IfMatch: screen.Spell(got.Entity["_version"])})

@@ -92,7 +92,7 @@ func (s *source) axis(key *column, rows []screen.Row, ordered bool) []any {
 func distinct(c *column, rows []screen.Row) (values []any) {
 	seen := map[string]bool{}
 	for _, row := range rows {
-		if id := identity(row[c.key]); !seen[id] {
+		if id := valueID(row[c.key]); !seen[id] {
 			seen[id], values = true, append(values, row[c.key])
 		}
 	}
@@ -105,7 +105,7 @@ func (s *source) plotGroups(drawn *chart.Chart, keys, measures []*column, rows [
 	drawn.Axis, drawn.Sequence = keys[0].label, isPeriod || keys[0].numeric || keys[0].is(model.DateTimeType)
 	places := make(map[string]int, len(axis))
 	for i, value := range axis {
-		places[identity(value)], drawn.Labels = i, append(drawn.Labels, s.heading(keys[0], value))
+		places[valueID(value)], drawn.Labels = i, append(drawn.Labels, s.heading(keys[0], value))
 	}
 	series, complete := map[string]int{}, true
 	for _, row := range rows {
@@ -117,7 +117,7 @@ func (s *source) plotGroups(drawn *chart.Chart, keys, measures []*column, rows [
 				}
 			}
 			for _, key := range keys[1:] {
-				id += identity(row[key.key]) + ","
+				id += valueID(row[key.key]) + ","
 			}
 			if _, begun := series[id]; !begun {
 				if len(series) == mostSeries {
@@ -126,7 +126,7 @@ func (s *source) plotGroups(drawn *chart.Chart, keys, measures []*column, rows [
 				}
 				series[id], drawn.Series = len(series), append(drawn.Series, chart.Series{Name: name, Values: slices.Repeat([]chart.Value{s.absent(m)}, len(axis))})
 			}
-			drawn.Series[series[id]].Values[places[identity(row[keys[0].key])]] = s.point(m, row[m.key])
+			drawn.Series[series[id]].Values[places[valueID(row[keys[0].key])]] = s.point(m, row[m.key])
 		}
 	}
 	return complete

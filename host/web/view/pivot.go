@@ -104,7 +104,7 @@ func (p *pivot) read(skip, size int) (moreRows, moreColumns bool, err error) {
 }
 
 func (p *pivot) place(row, column screen.Row) [2]string {
-	return [2]string{identity(row[p.down.key]), identity(column[p.across.key])}
+	return [2]string{valueID(row[p.down.key]), valueID(column[p.across.key])}
 }
 
 // along returns the source of one key's totals. A sort item that names the second key orders the columns, and any other the rows.

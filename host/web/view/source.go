@@ -151,7 +151,7 @@ func (s *source) whereIn(key *column, values ...any) {
 // asText returns what an expression makes of a value when it needs a text.
 func asText(value any) any {
 	var items []string
-	for _, item := range listOf(value) {
+	for _, item := range screen.Items(value) {
 		items = append(items, screen.Spell(item))
 	}
 	if items == nil {

@@ -4,24 +4,19 @@ import (
 	"cmp"
 	"encoding/json"
 	"html/template"
+	"maps"
 	"math"
 	"math/big"
 	"strconv"
 	"strings"
 
-	"cellarer/host/entities"
 	"cellarer/host/expr"
 	"cellarer/host/model"
 	"cellarer/host/web/screen"
-	"cellarer/sdk/abi"
 )
 
-const (
-	// mostExactPlaces is how many places a computed number may have before it is taken for a quotient, and rounded.
-	mostExactPlaces = 6
-	// titlesAtOnce is how many titles always fit in one result.
-	titlesAtOnce = entities.MaxResult / (longestText + 50)
-)
+// mostExactPlaces is how many places a computed number may have before it is taken for a quotient, and rounded.
+const mostExactPlaces = 6
 
 // cell is a value as a table shows it.
 type cell struct {
@@ -50,39 +45,23 @@ func (s *source) learn(rows []screen.Row, columns ...*column) error {
 // themselves, they would be read for every row that a sort or a group passes over.
 func (s *source) readTitles(c *column, rows []screen.Row) error {
 	c.titles = map[string]string{}
-	var ids []any
+	var ids []string
 	key := s.stored(c)
 	for _, row := range rows {
-		for _, id := range listOf(row[c.key]) {
+		for _, id := range screen.Items(row[c.key]) {
 			text := screen.Spell(id)
 			if _, seen := c.titles[text]; !seen && id != expr.Mask {
 				// SQLite holds any text in any column, and what cannot be an id would fail the search.
 				if _, fits := key.read(opIs, text); fits {
-					ids = append(ids, id)
+					ids = append(ids, text)
 				}
 				c.titles[text] = ""
 			}
 		}
 	}
-	for ; len(ids) > 0; ids = ids[min(len(ids), titlesAtOnce):] {
-		search := abi.Search{
-			Type: c.property.References, Filter: "_id in :ids", Params: map[string]any{"ids": ids[:min(len(ids), titlesAtOnce)]},
-			Props: []string{s.title() + " as t"}, Limit: new(titlesAtOnce), Count: new(false),
-		}
-		for more := true; more; more = search.Cursor != "" {
-			found, err := s.Search(search)
-			if screen.HasCode(err, abi.CodeInvalid, abi.CodeNotFound) { // they go by their ids
-				return nil
-			} else if err != nil {
-				return err
-			}
-			for _, target := range found.Entities {
-				c.titles[target.ID()] = screen.Title(target.ID(), screen.Spell(target["t"]))
-			}
-			search.Cursor = found.NextCursor
-		}
-	}
-	return nil
+	titles, err := s.Titles(c.property.References, ids)
+	maps.Copy(c.titles, titles)
+	return err
 }
 
 // fitNumbers gives all of a column's numbers the same places, so that their points line up.
@@ -109,7 +88,7 @@ func (s *source) cell(c *column, value any) cell {
 		return cell{escape(s.text(c, value)), c.numeric}
 	}
 	var links []string
-	for _, id := range listOf(value) {
+	for _, id := range screen.Items(value) {
 		link := escape(screen.Spell(id))
 		if title := c.titles[screen.Spell(id)]; title != "" {
 			link = s.Reference(c.property.References, id, title)
@@ -131,7 +110,7 @@ func (s *source) text(c *column, value any) string {
 		return ""
 	case c.is(model.ReferenceType):
 		var titles []string
-		for _, id := range listOf(value) {
+		for _, id := range screen.Items(value) {
 			titles = append(titles, cmp.Or(c.titles[screen.Spell(id)], screen.Spell(id)))
 		}
 		return strings.Join(titles, ", ")
@@ -157,15 +136,8 @@ func titleOf(row screen.Row) string { return screen.Title(row.ID(), screen.Spell
 
 func escape(text string) template.HTML { return template.HTML(template.HTMLEscapeString(text)) }
 
-func listOf(value any) []any {
-	if list, isList := value.([]any); isList || value == nil {
-		return list
-	}
-	return []any{value}
-}
-
-// identity tells values apart, null and empty text too.
-func identity(value any) string {
+// valueID tells values apart, null and empty text too.
+func valueID(value any) string {
 	encoded, _ := json.Marshal(value) // it came from JSON
 	return string(encoded)
 }
