@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"regexp"
 	"strconv"
 
+	"cellarer/host/entities"
 	"cellarer/host/plaintext"
 	"cellarer/host/store"
 	"cellarer/sdk/abi"
@@ -88,9 +88,6 @@ func (r *run) fault(line int, detail string) *abi.Error {
 	return r.errorAt(abi.CodeScript, line, "a script failed", ": "+detail).WithHint("mend it with write_model")
 }
 
-// itemPrefix is how a write names the change that has failed.
-var itemPrefix = regexp.MustCompile(`^changes\[\d+\]: `)
-
 func (r *run) callFailed(line int, call *failedCall) error {
 	if outage, ok := errors.AsType[*store.Outage](call.err); ok { // it is no fault of the script
 		return outage
@@ -98,7 +95,7 @@ func (r *run) callFailed(line int, call *failedCall) error {
 	known, ok := errors.AsType[*abi.Error](call.err)
 	if ok && known.Script != "" { // another script's, and so fit for the caller already, though about another entity
 		passed := *known
-		passed.Message, passed.Property = itemPrefix.ReplaceAllString(known.Message, ""), ""
+		passed.Message, passed.Property = entities.WithoutPlace(known.Message), ""
 		return &passed
 	}
 	if !ok {
@@ -107,7 +104,7 @@ func (r *run) callFailed(line int, call *failedCall) error {
 	}
 	err := r.fault(line, call.operation+": "+known.Error())
 	if !r.Candid && !call.asAdmin && r.Writes && known.Code == abi.CodeForbidden {
-		return r.errorAt(abi.CodeScript, line, "a script lacks a right", ": "+itemPrefix.ReplaceAllString(known.Message, "")).
+		return r.errorAt(abi.CodeScript, line, "a script lacks a right", ": "+entities.WithoutPlace(known.Message)).
 			WithHint("cellarer.call has your rights; the script's author can use cellarer.callAsAdmin")
 	}
 	return err

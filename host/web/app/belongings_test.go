@@ -120,5 +120,5 @@ func TestUndoIsOfferedOnlyToThoseWhoMayUndo(t *testing.T) {
 
 func TestADeletionThatIsRefusedSaysWhy(t *testing.T) {
 	w := catalog(t, storetest.SQLite)
-	open(t, w.visit("ada"), "/shop/types/maker/1").with("f.name", "Typed", "action", "delete").send(http.StatusConflict, "product").shows("f.name", "Typed")
+	open(t, w.visit("ada"), "/shop/types/maker/1").with("f.name", "Typed", "action", "delete").send(http.StatusConflict, "in use in Product").shows("f.name", "Typed")
 }

@@ -57,7 +57,7 @@ func TestEachMistakeStandsBesideItsFieldAndNothingTypedIsLost(t *testing.T) {
 
 	f = f.with("f.name", strings.Repeat("ž", 41), "f.price", "", "f.stock", "", "f.weight", "", "f.launched", "", "f.extra", "").send(refused).blames("name", "40 characters")
 	f = f.with("f.name", "Stool").send(http.StatusConflict).blames("name", "taken")
-	f = f.with("f.name", "Bench", "f.maker", "99").send(refused).blames("maker", "Maker refers to no maker")
+	f = f.with("f.name", "Bench", "f.maker", "99").send(refused).blames("maker", "chosen in Maker does not exist")
 	f.with("f.maker", "").send(ok, "Saved.")
 	w.holds("product", 2, `{"name": "Bench", "story": "<p>Kept</p>", "active": true}`)
 }

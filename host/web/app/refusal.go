@@ -17,13 +17,9 @@ func (e *editor) refuse(err error) error {
 		return err
 	}
 	text, _ := e.Explain(err)
-	f := e.blamed(refusal, text)
-	switch {
-	case f != nil && refusal.Code == abi.CodeConflict && strings.Contains(text, "must be unique"):
-		f.Error = e.T("This value is taken. Choose another.")
-	case f != nil:
+	if f := e.blamed(refusal, text); f != nil {
 		f.Error = page.Sentence(e.inLabels(text))
-	default:
+	} else {
 		e.problem = page.Sentence(e.inLabels(text))
 	}
 	return e.show(page.StatusOf(err))

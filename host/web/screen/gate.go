@@ -1,11 +1,8 @@
 package screen
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
-	"regexp"
 
 	"cellarer/host/apps"
 	"cellarer/host/exactjson"
@@ -120,17 +117,4 @@ func (v *Visit) screen(operation string, args any) (*apps.Screen, error) {
 		v.types[name] = t
 	}
 	return screen, nil
-}
-
-// changePlace is how a refusal says which of a call's changes it is about.
-var changePlace = regexp.MustCompile(`^changes\[\d+\]: `)
-
-// Explain words a refusal for people: a script's own words, or else the cause
-// without its cure, which is written for agents. Any other error is not for them.
-func (v *Visit) Explain(err error) (text string, ok bool) {
-	refusal, ok := errors.AsType[*abi.Error](err)
-	if !ok {
-		return "", false
-	}
-	return changePlace.ReplaceAllString(cmp.Or(refusal.Reason, refusal.Message), ""), true
 }

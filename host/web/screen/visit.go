@@ -51,6 +51,7 @@ func (s *Services) Handle(serve func(*Visit) error) func(*page.Request) error {
 		if err != nil {
 			return err
 		}
-		return serve(&Visit{Request: r, Caller: caller, services: s, types: map[string]*apps.Type{}})
+		v := &Visit{Request: r, Caller: caller, services: s, types: map[string]*apps.Type{}}
+		return v.inOwnWords(serve(v))
 	}
 }
