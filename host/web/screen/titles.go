@@ -14,7 +14,7 @@ const titlesAtOnce = entities.MaxResult / (longestCell + 50)
 // read, by their ids. It gives none if an id is one that the type's key could not hold.
 func (v *Visit) Titles(entityType string, ids []string) (map[string]string, error) {
 	titles := map[string]string{}
-	for some := range slices.Chunk(ids, titlesAtOnce) {
+	for some := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(ids))), titlesAtOnce) {
 		search := abi.Search{
 			Type: entityType, Filter: "_id in :ids", Params: map[string]any{"ids": some},
 			Props: []string{v.LabelProp()}, Limit: new(titlesAtOnce), Count: new(false),

@@ -48,7 +48,7 @@ func TestAMoveIsAWriteLikeAnyOther(t *testing.T) {
 	move(s.jane, "b", "1", `"offer"`, `"lost"`).Want(200, "The card was not moved: We never lose.")
 	move(s.jane, "b", "1", `"offer"`, `"dreamt"`).Want(200, "not moved", "dreamt")
 	move(s.jane, "b", "1", `"offer"`, `{`).Want(200, "not moved")
-	move(s.jane, "b", "4", `"offer"`, `"won"`).Want(200, "no sale with the id")
+	move(s.jane, "b", "4", `"offer"`, `"won"`).Want(200, "Nothing was found")
 	move(s.jane, "none", "1", `"offer"`, `"won"`).Want(200, "no such part")
 	last := move(s.jane, "fixed", "1", `"offer"`, `"won"`).Want(200, "You may not move")
 	want(t, last, "#view-b .view-lane-head", "Lead 1", "Bid 1", "Won 1", "Lost 0")
