@@ -112,6 +112,8 @@ func (r *Report) examineCollections(ctx context.Context, h *host.Host) {
 			r.add(Warning, subject, "it has the pages that its folder last had: "+s.Stale, "let this user read the folder, or run `cellarer docs add` on the node that has it")
 		case s.Pages == 0:
 			r.add(Warning, subject, s.Folder+" holds no page", "check that it is the right folder, and that it is mounted")
+		case s.Folder == "":
+			r.ok(subject, "%s, in the program", english.Plural(s.Pages, "page", ""))
 		default:
 			r.ok(subject, "%s, from %s", english.Plural(s.Pages, "page", ""), s.Place())
 		}

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"cellarer/host"
 	"cellarer/host/certificate"
 	"cellarer/host/doctor"
 	"cellarer/host/hosttest"
@@ -71,4 +72,10 @@ func TestACertificateIsJudgedByItsNameAndItsEnd(t *testing.T) {
 		setup.Host.Now = func() time.Time { return end.AddDate(0, 0, -c.daysLeft) }
 		wantFinding(t, setup, c.want)
 	}
+}
+
+func TestASQLiteFileCannotBeSharedByNodes(t *testing.T) {
+	h := hosttest.Start(t, host.Options{CatalogURL: storetest.Postgres.New(t)}, server.HTTPOptions{})
+	h.Create("crm")
+	wantFinding(t, doctor.Setup{Host: h.Options}, "warning database crm: it is a SQLite file")
 }

@@ -2,6 +2,8 @@ package identity
 
 import (
 	"context"
+	"database/sql"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -163,15 +165,18 @@ func findMember(ctx context.Context, tx bun.Tx, database, user string) (*memberR
 	if key == accountKey(Administrator) {
 		return &memberRow{Database: database, Account: key, Name: Administrator, Admin: true}, nil
 	}
+	if checkName("user", user) == nil {
+		var found memberRow
+		if err := selectNamed(tx, &found, database).Where("?TableAlias.account = ?", key).Scan(ctx); !errors.Is(err, sql.ErrNoRows) {
+			return &found, err
+		}
+	}
 	var rows []memberRow
 	if err := selectNamed(tx, &rows, database).Scan(ctx); err != nil {
 		return nil, err
 	}
 	members := make([]Member, len(rows))
 	for i, row := range rows {
-		if row.Account == key {
-			return &row, nil
-		}
 		members[i] = row.member()
 	}
 	return nil, noMember(database, user, members)
