@@ -168,12 +168,16 @@ func TestCatalogVersionFollowsAnotherConnection(t *testing.T) {
 	second, err := store.OpenCatalog(t.Context(), home, "")
 	check(t, err)
 	defer second.Close()
-	for want := int64(1); want < 50; want++ {
-		if got, err := first.Version(t.Context()); got != want || err != nil {
-			t.Fatalf("the version is %d, want %d: %v", got, want, err)
+	var last int64
+	for round := 1; round < 50; round++ {
+		var want int64
+		check(t, second.DB.QueryRowContext(t.Context(), "SELECT version FROM catalog_version").Scan(&want))
+		if got, err := first.Version(t.Context()); got != want || got <= last || err != nil {
+			t.Fatalf("the version is %d after %d, want %d: %v", got, last, want, err)
 		}
+		last = want
 		check(t, second.Change(t.Context(), func(context.Context, bun.Tx) error { return nil }))
-		if want%10 == 0 {
+		if round%10 == 0 {
 			_, err := second.DB.Exec("PRAGMA wal_checkpoint(TRUNCATE)")
 			check(t, err)
 		}
