@@ -82,13 +82,14 @@ func sortByScore(candidates []candidate) {
 }
 
 func (p *profile) roots() []analysis.Feature {
-	roots := make([]analysis.Feature, 0, p.length)
+	// Every feature is written and only a root is kept, since no processor can foresee which is one.
+	roots, n := make([]analysis.Feature, p.length+1), 0
 	for _, f := range p.features {
-		if f.Kind() == analysis.Root {
-			roots = append(roots, f)
+		if roots[n] = f; f.Kind() == analysis.Root {
+			n++
 		}
 	}
-	return roots
+	return roots[:n]
 }
 
 // addFeedback raises the candidates that use the words of the best ones, and so

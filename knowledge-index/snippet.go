@@ -2,6 +2,7 @@ package knowledge
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"cellarer/knowledge-index/internal/analysis"
 )
@@ -22,12 +23,18 @@ type snipper struct {
 	matches []match
 	// inWindow counts the matches of each lookup in the stretch being weighed.
 	inWindow []int
+	// initials has the first bytes of the lookups, with the bit set that makes a letter lower case.
+	initials [256]bool
 }
 
 type match struct{ start, lookup int }
 
 func newSnipper(lookups []*lookup) *snipper {
-	return &snipper{lookups: lookups, inWindow: make([]int, len(lookups))}
+	s := &snipper{lookups: lookups, inWindow: make([]int, len(lookups))}
+	for _, l := range lookups {
+		s.initials[l.text[0]|0x20] = true
+	}
+	return s
 }
 
 func (s *snipper) cut(text string) string {
@@ -56,6 +63,9 @@ func (s *snipper) cut(text string) string {
 func (s *snipper) findMatches(text string) {
 	s.tokens, s.matches = analysis.Tokenize(s.tokens[:0], text), s.matches[:0]
 	for _, token := range s.tokens {
+		if first := text[token.Start]; first < utf8.RuneSelf && !s.initials[first|0x20] {
+			continue
+		}
 		s.folded = analysis.Fold(s.folded[:0], text[token.Start:token.End])
 		for i, l := range s.lookups {
 			if startsWith(s.folded, l.text) {

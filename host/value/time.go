@@ -106,8 +106,15 @@ func civilDay(year, month, day int) (int64, bool) {
 	if year < 1 || month < 1 || month > 12 || day < 1 {
 		return 0, false
 	}
-	t := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
-	return t.Unix() / (Day / 1_000_000), day <= 28 || t.Day() == day
+	if day > 28 && time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC).Day() != day {
+		return 0, false
+	}
+	// Years are counted from March, so that a leap day is their last.
+	const daysBefore1970 = 719_468
+	if month -= 3; month < 0 {
+		year, month = year-1, month+12
+	}
+	return int64(365*year + year/4 - year/100 + year/400 + (153*month+2)/5 + day - 1 - daysBefore1970), true
 }
 
 func parseClock(text string) (Moment, bool) {
@@ -126,10 +133,11 @@ func parseClock(text string) (Moment, bool) {
 			rest = strings.TrimLeft(rest, "0123456789")
 		}
 	}
-	if half := strings.ToUpper(strings.TrimSpace(rest)); (half == "AM" || half == "PM") && hour <= 12 {
-		hour, rest = hour%12, ""
-		if half == "PM" {
-			hour += 12
+	if len(rest) >= len("AM") && hour <= 12 {
+		if half := strings.TrimSpace(rest); strings.EqualFold(half, "AM") {
+			hour, rest = hour%12, ""
+		} else if strings.EqualFold(half, "PM") {
+			hour, rest = hour%12+12, ""
 		}
 	}
 	moment := Moment{HasClock: true, HasZone: rest != ""}

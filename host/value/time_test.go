@@ -3,6 +3,7 @@ package value_test
 import (
 	"math"
 	"testing"
+	"time"
 
 	"cellarer/host/value"
 )
@@ -59,6 +60,16 @@ func TestTimesStoredAsNumbers(t *testing.T) {
 	for _, stored := range []value.Value{{}, value.Real(math.Inf(1)), value.Real(math.NaN()), value.Integer(math.MinInt64), value.Blob("2021-01-31")} {
 		if moment, ok := stored.Moment(); ok {
 			t.Errorf("%s reads as %s", stored, moment.ISO())
+		}
+	}
+}
+
+func TestEveryDayOfFourCenturiesIsRead(t *testing.T) {
+	for _, first := range []int{1, 1800} {
+		for day := time.Date(first, 1, 1, 0, 0, 0, 0, time.UTC); day.Year() <= first+400; day = day.AddDate(0, 0, 1) {
+			if moment, ok := value.ParseMoment(day.Format(time.DateOnly)); !ok || moment.Micros != day.UnixMicro() {
+				t.Fatalf("%s is read as %v", day, moment)
+			}
 		}
 	}
 }

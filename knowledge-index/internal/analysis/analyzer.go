@@ -45,7 +45,9 @@ func (t Term) Prefix() string {
 
 // endsPrefix takes a letter and its number. In a script without spaces one
 // letter means as much as several elsewhere.
-func endsPrefix(number int, r rune) bool { return number == prefixLetters || isUnspaced(r) }
+func endsPrefix(number int, r rune) bool {
+	return number == prefixLetters || r >= utf8.RuneSelf && isUnspaced(r)
+}
 
 // Analyzer finds the terms of texts, and remembers those of the tokens it has
 // seen. The zero value is ready for use by one goroutine.

@@ -38,40 +38,41 @@ func feature(kind Kind, hash uint64) Feature {
 func Features(dst []Feature, encoded []byte) (features []Feature, words int) {
 	var previous uint64
 	for start := 0; start < len(encoded); {
-		role, end := Role(encoded[start]), start+1
-		for end < len(encoded) && encoded[end] > ' ' {
-			end++
-		}
-		stem := encoded[start+1 : end]
-		start = end
-		switch role {
-		case StopWord:
-			dst = append(dst, feature(Stop, hashOf(stem)))
-		case Identifier:
-			dst = append(dst, feature(Stem, hashOf(stem)))
-		case Word:
+		role, rest := Role(encoded[start]), encoded[start+1:]
+		var length int
+		if role == Word {
 			var hash uint64
-			dst, hash = wordFeatures(dst, stem)
+			dst, hash, length = wordFeatures(dst, rest)
 			if words++; words > 1 {
 				dst = append(dst, feature(Pair, previous+hash))
 			}
 			previous = hash
+		} else {
+			for length < len(rest) && rest[length] > ' ' {
+				length++
+			}
+			kind := Stem
+			if role == StopWord {
+				kind = Stop
+			}
+			dst = append(dst, feature(kind, hashOf(rest[:length])))
 		}
+		start += 1 + length
 	}
 	return dst, words
 }
 
-// wordFeatures runs for every word of every candidate of a search, so it makes
-// all hashes in one pass.
-func wordFeatures(dst []Feature, stem []byte) (features []Feature, hash uint64) {
+// wordFeatures takes the word that encoded begins with. It runs for every word of
+// every candidate of a search, so it finds its end and makes all hashes in one pass.
+func wordFeatures(dst []Feature, encoded []byte) (features []Feature, hash uint64, length int) {
 	const edge = ' '
 	var prefix, root uint64
 	var prefixEnded bool
 	hash = hashBasis
 	window := uint64(edge) // the last four letters, 16 bits each
-	for at, letters := 0, 1; at < len(stem); letters++ {
-		r, size := utf8.DecodeRune(stem[at:])
-		at += size
+	for letters := 1; length < len(encoded) && encoded[length] > ' '; letters++ {
+		r, size := utf8.DecodeRune(encoded[length:])
+		length += size
 		hash = (hash ^ uint64(r)) * hashPrime
 		window = window<<16 | uint64(uint16(r))
 		if letters >= 3 {
@@ -84,7 +85,7 @@ func wordFeatures(dst []Feature, stem []byte) (features []Feature, hash uint64) 
 			root = hash
 		}
 	}
-	return append(dst, feature(Gram, window<<16|edge), feature(Stem, hash), feature(Prefix, prefix), feature(Root, root)), hash
+	return append(dst, feature(Gram, window<<16|edge), feature(Stem, hash), feature(Prefix, prefix), feature(Root, root)), hash, length
 }
 
 func hashOf(stem []byte) uint64 {

@@ -72,6 +72,10 @@ func (t *tokenizer) name() {
 func (t *tokenizer) word() {
 	start, previous := t.at, separator
 	for t.at < len(t.text) {
+		if t.text[t.at]-'a' < 26 { // as most are
+			t.at, previous = t.at+1, lower
+			continue
+		}
 		class, size := t.classAt(t.at)
 		if class == separator || class == unspaced {
 			break
@@ -153,19 +157,19 @@ const (
 	unspaced
 )
 
+var asciiClasses = func() (classes [utf8.RuneSelf]letterClass) {
+	for r := range rune(utf8.RuneSelf) {
+		classes[r] = classOf(r)
+	}
+	return classes
+}()
+
 func (t *tokenizer) classAt(at int) (class letterClass, size int) {
 	if at >= len(t.text) {
 		return separator, 0
 	}
-	switch b := t.text[at]; {
-	case 'a' <= b && b <= 'z':
-		return lower, 1
-	case 'A' <= b && b <= 'Z':
-		return upper, 1
-	case '0' <= b && b <= '9':
-		return caseless, 1
-	case b < utf8.RuneSelf:
-		return separator, 1
+	if b := t.text[at]; b < utf8.RuneSelf {
+		return asciiClasses[b], 1
 	}
 	r, size := utf8.DecodeRuneInString(t.text[at:])
 	return classOf(r), size
