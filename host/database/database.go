@@ -52,6 +52,7 @@ type Snapshot struct {
 	Policy *rights.Policy
 	Rights *rights.Rights
 
+	policyText  string
 	shares      []rights.ShareKind
 	fingerprint string
 	versions    versions
@@ -188,7 +189,7 @@ func (d *Database) update(ctx context.Context, s *Snapshot) (err error) {
 	// A change of the model deletes the shares of what it deletes.
 	policyChanged := old.Policy == nil || s.versions.policy != old.versions.policy || s.versions.design != old.versions.design || replaced
 	if policyChanged {
-		if s.Policy, s.shares, err = d.readPolicy(ctx); err != nil {
+		if err = d.readPolicy(ctx, s); err != nil {
 			return err
 		}
 	}
@@ -204,8 +205,12 @@ func (d *Database) update(ctx context.Context, s *Snapshot) (err error) {
 	if replaced {
 		atHand = nil
 	}
-	if s.Model, err = d.modelFor(ctx, s, atHand); err == nil && (policyChanged || s.Model != old.Model) {
+	switch s.Model, err = d.modelFor(ctx, s, atHand); {
+	case err != nil:
+	case s.Policy != old.Policy || s.Model != old.Model:
 		s.Rights = rights.Bind(s.Model, s.Policy, s.shares)
+	case policyChanged:
+		s.Rights = old.Rights.WithShares(s.shares)
 	}
 	return err
 }

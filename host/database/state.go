@@ -114,14 +114,6 @@ func (d *Database) policyHome() (*bun.DB, *storedPolicy) {
 	return d.set.catalog.DB, &storedPolicy{Owner: d.record.Name}
 }
 
-func (d *Database) loadPolicy(ctx context.Context, columns ...string) (*storedPolicy, error) {
-	db, stored := d.policyHome()
-	if err := db.NewSelect().Model(stored).Column(columns...).WherePK().Scan(ctx); err != nil && !errors.Is(err, sql.ErrNoRows) {
-		return nil, err
-	}
-	return stored, nil
-}
-
 // stateVersions returns the versions of the policy and of the design.
 func (d *Database) stateVersions(ctx context.Context) (policy, design int64, err error) {
 	db, stored := d.policyHome()
@@ -129,18 +121,6 @@ func (d *Database) stateVersions(ctx context.Context) (policy, design int64, err
 		err = nil
 	}
 	return policy, design, err
-}
-
-func (d *Database) readPolicy(ctx context.Context) (*rights.Policy, []rights.ShareKind, error) {
-	stored, err := d.loadPolicy(ctx, "policy")
-	if err != nil {
-		return nil, nil, err
-	}
-	var shares []rights.ShareKind
-	if d.record.Writable {
-		err = d.source.Bun().NewRaw("SELECT DISTINCT type, who, level FROM "+rights.SharesTable+" ORDER BY 1, 2, 3").Scan(ctx, &shares)
-	}
-	return &stored.Policy.Policy, shares, err
 }
 
 // editPolicy changes the policy in a transaction. The database must be connected.

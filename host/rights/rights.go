@@ -21,10 +21,7 @@ type Rights struct {
 // grant that no longer fits the model gives nothing: if a column that it hides
 // has been renamed, the new name must not show.
 func Bind(m *model.Model, policy *Policy, shares []ShareKind) *Rights {
-	r := &Rights{
-		model: m, policy: policy, grants: map[*model.EntityType][]*boundGrant{},
-		parents: map[*model.EntityType]*model.Reference{}, shares: map[*model.EntityType][]ShareKind{},
-	}
+	r := &Rights{model: m, policy: policy, grants: map[*model.EntityType][]*boundGrant{}, parents: map[*model.EntityType]*model.Reference{}}
 	for _, grant := range policy.Grants {
 		bound, _ := bindGrant(m, grant)
 		for t, g := range bound {
@@ -36,15 +33,21 @@ func Bind(m *model.Model, policy *Policy, shares []ShareKind) *Rights {
 			r.parents[t] = nil
 		}
 	}
+	return r.WithShares(shares)
+}
+
+// WithShares returns the same grants with other shares.
+func (r Rights) WithShares(shares []ShareKind) *Rights {
+	r.shares, r.barred = map[*model.EntityType][]ShareKind{}, nil
 	for _, kind := range shares {
-		if t := storedType(m, kind.Type); t != nil && len(t.Key) > 0 {
+		if t := storedType(r.model, kind.Type); t != nil && len(t.Key) > 0 {
 			r.shares[t] = append(r.shares[t], kind)
 		}
 		if kind.Bars() {
 			r.barred = append(r.barred, kind.Who)
 		}
 	}
-	return r
+	return &r
 }
 
 // Lapsed returns the caller's grants on a type that give nothing since its properties changed.

@@ -17,6 +17,8 @@ type View struct {
 	caller *identity.Caller
 	reach  Reach
 	types  map[*model.EntityType]*typeView
+	// groups are the rights groups that the caller has, or nil until that is asked.
+	groups []string
 }
 
 // Reach is the entity types that a tool's capabilities name.
@@ -27,7 +29,7 @@ var FullReach = Reach{Read: []string{abi.AllTypes}, Write: []string{abi.AllTypes
 
 // typeView is the ways by which the caller gets at one type.
 type typeView struct {
-	// grants are the caller's own, and ways are those and their shares.
+	// grants are the caller's own, and ways are those and then their shares.
 	grants []*boundGrant
 	ways   []way
 	// barred is set if some entities may be closed to the caller by a share.
@@ -90,20 +92,36 @@ func (v *View) Holds(to string) bool {
 	if !ok {
 		return v.caller.Is(to)
 	}
-	return slices.ContainsFunc(v.rights.policy.Assignments, func(a Assignment) bool { return strings.EqualFold(a.Group, group) && v.caller.Is(a.To) })
+	if v.groups == nil {
+		v.groups = []string{}
+		for _, a := range v.rights.policy.Assignments {
+			if v.caller.Is(a.To) {
+				v.groups = append(v.groups, a.Group)
+			}
+		}
+	}
+	return slices.ContainsFunc(v.groups, func(held string) bool { return strings.EqualFold(held, group) })
 }
 
 // anyOf returns the guard that one of the ways that pass keep admits a row, and
-// how many there are.
+// how many there are. A rule that several of them have is tested once.
 func (tv *typeView) anyOf(keep func(way) bool) (expr.Guard, int) {
 	var guards []expr.Guard
 	count, always := 0, false
-	for _, w := range tv.ways {
-		if keep(w) {
-			count++
-			always = always || w.guard == nil
-			guards = append(guards, w.guard)
+	var rules []string
+	for i, w := range tv.ways {
+		if !keep(w) {
+			continue
 		}
+		count++
+		always = always || w.guard == nil
+		if i < len(tv.grants) {
+			if slices.Contains(rules, tv.grants[i].Where) {
+				continue
+			}
+			rules = append(rules, tv.grants[i].Where)
+		}
+		guards = append(guards, w.guard)
 	}
 	if always {
 		return nil, count
