@@ -28,7 +28,7 @@ type Log struct {
 
 // Open prepares the log's tables, and starts to prune it.
 func Open(ctx context.Context, catalog *store.Catalog, logger *slog.Logger, now func() time.Time) (*Log, error) {
-	if err := catalog.Migrate(ctx, "audit", createTables); err != nil {
+	if err := catalog.Migrate(ctx, "audit", createTables, indexFilters); err != nil {
 		return nil, err
 	}
 	l := &Log{catalog: catalog, logger: logger, now: now, stopped: make(chan struct{})}
@@ -48,6 +48,14 @@ func createTables(ctx context.Context, tx bun.Tx) error {
 		}
 	}
 	_, err := tx.NewInsert().Model(&retentionRow{Days: DefaultRetentionDays}).Exec(ctx)
+	return err
+}
+
+// indexFilters spares [Log.Events] a scan of the whole log. With both filters
+// SQLite takes the index that was made last, and a user has fewer events.
+func indexFilters(ctx context.Context, tx bun.Tx) error {
+	_, err := tx.ExecContext(ctx, `CREATE INDEX audit_events_database ON audit_events (lower("database"), at, id);
+		CREATE INDEX audit_events_account ON audit_events (lower(account), at, id)`)
 	return err
 }
 
