@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"cellarer/host/exactjson"
 	"cellarer/host/model"
@@ -15,7 +16,12 @@ import (
 
 // validName suits a URL's path. It begins with no `_`, which Cellarer's own
 // controls do. Names of types and properties are the source's, and freer.
-var validName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN _-]{0,127}$`)
+func validName(name string) bool {
+	return namePattern.MatchString(name) && utf8.RuneCountInString(name) <= 128
+}
+
+// namePattern leaves the length out: counting such letters takes megabytes to compile.
+var namePattern = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN _-]*$`)
 
 // nameAll gives each new element its real id. Those whose ids hold another's come after it.
 func (w *work) nameAll() error {
@@ -74,7 +80,7 @@ func (w *work) name(it *item) (err error) {
 		return invalid(`add one to set, such as "name": "sales_order"`, "it has no `name`")
 	case !isTemporary(it.given) && it.given != "" && it.given != it.id && it.given != name:
 		return invalid("a temporary id starts with $", "its id would be `%.200s`, not `%.200s`", it.id, it.given)
-	case !it.changesSchema() && !isGroup(it.kind) && !validName.MatchString(name):
+	case !it.changesSchema() && !isGroup(it.kind) && !validName(name):
 		return invalid("use up to 128 letters, digits, _ and -; people see the `label`", "`%.200s` cannot be a name", name)
 	}
 	if taken, ok := w.known.find(it.key()); ok {

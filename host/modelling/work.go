@@ -137,7 +137,7 @@ func (w *work) addDefaultForms() {
 // defaultForm has no controls, and so a field for each property. It takes a name that is free.
 func defaultForm(entityType string, taken known) *model.Form {
 	form := &model.Form{Element: model.Element{Name: entityType}, EntityType: entityType}
-	if !validName.MatchString(form.Name) {
+	if !validName(form.Name) {
 		form.Name = slug("form " + entityType)
 	}
 	for taken.has(form.PartKey()) {

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"cellarer/host/entities"
 	"cellarer/host/exactjson"
@@ -21,7 +22,7 @@ import (
 const MaxParams = 50
 
 var (
-	parameterName = regexp.MustCompile(`^[\pL_][\pL\pN_]{0,63}$`)
+	parameterName = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)
 	unbound       = regexp.MustCompile("no value for (the parameter `[^`]*`)")
 )
 
@@ -62,7 +63,7 @@ func checkParams(params []model.Parameter) error {
 	for i, p := range params {
 		_, typed := parameterTypes[p.Type]
 		switch {
-		case !parameterName.MatchString(p.Name):
+		case !parameterName.MatchString(p.Name) || utf8.RuneCountInString(p.Name) > 64:
 			return abi.Errorf(abi.CodeInvalid, "`%.80s` cannot name a parameter", p.Name).WithHint("use letters, digits and _, with no colon")
 		case slices.ContainsFunc(params[:i], func(other model.Parameter) bool { return other.Name == p.Name }):
 			return abi.Errorf(abi.CodeInvalid, "the parameter `%s` is declared twice", p.Name)
