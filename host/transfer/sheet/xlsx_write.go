@@ -3,6 +3,7 @@ package sheet
 import (
 	"archive/zip"
 	"bufio"
+	"compress/flate"
 	"embed"
 	"encoding/xml"
 	"fmt"
@@ -56,6 +57,8 @@ type workbookWriter struct {
 // an edit. What a spreadsheet would round or shift is written as plain strings.
 func NewWorkbookWriter(out io.Writer, name string) (Writer, error) {
 	w := &workbookWriter{archive: zip.NewWriter(out)}
+	// The usual level would take half of an export's time.
+	w.archive.RegisterCompressor(zip.Deflate, func(out io.Writer) (io.WriteCloser, error) { return flate.NewWriter(out, flate.BestSpeed) })
 	name = xmlText.Replace(fmt.Sprintf("%.*s", maxNameLength, notInSheetName.ReplaceAllString(name, "_")))
 	// The sheet comes last, and stays open for its rows.
 	for _, part := range [][2]string{
@@ -87,7 +90,8 @@ func (w *workbookWriter) Write(cells []Cell) error {
 	if w.rows++; w.rows > maxSheetRows {
 		return abi.Errorf(abi.CodeLimit, "a sheet holds at most %d rows", maxSheetRows).WithHint("export to CSV, or fewer entities with --filter")
 	}
-	fmt.Fprintf(w.sheet, `<row r="%d">`, w.rows)
+	number := strconv.Itoa(w.rows)
+	w.put(`<row r="`, number, `">`)
 	for i, cell := range cells {
 		if len(cell.Text) > maxCellLength && len(utf16.Encode([]rune(cell.Text))) > maxCellLength {
 			return abi.Errorf(abi.CodeLimit, "row %d, column %s: a cell holds at most %d characters", w.rows, columnName(i), maxCellLength).
@@ -95,11 +99,17 @@ func (w *workbookWriter) Write(cells []Cell) error {
 		}
 		if cell.Kind != Blank {
 			style, content := store(cell)
-			fmt.Fprintf(w.sheet, `<c r="%s%d" s="%d"%s</c>`, columnName(i), w.rows, style, content)
+			w.put(`<c r="`, columnName(i), number, `" s="`, strconv.Itoa(style), `"`, content, "</c>")
 		}
 	}
 	_, err := w.sheet.WriteString("</row>")
 	return err
+}
+
+func (w *workbookWriter) put(parts ...string) {
+	for _, part := range parts {
+		_, _ = w.sheet.WriteString(part)
+	}
 }
 
 // store returns a cell's style, and its XML from its type on.

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 )
 
 // Order is the order of day, month and year in a date that does not show it.
@@ -52,6 +53,10 @@ func ParseDate(text string, order Order) (Date, bool) {
 	}
 	if date, ok := parsePlainDate(text); ok {
 		return date, true
+	}
+	// The patterns are slow, and most cells that come here are numbers.
+	if first := strings.IndexFunc(text, isNoDigit); first == strings.LastIndexFunc(text, isNoDigit) && (first < 0 || text[first] < utf8.RuneSelf) {
+		return Date{}, false
 	}
 	day, clock, ok := cutTime(fold(text))
 	if !ok {

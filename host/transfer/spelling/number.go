@@ -72,7 +72,7 @@ func ParseNumber(text string, mark Mark) (Number, bool) {
 		return Number{}, false
 	}
 	// Most numbers are bare, and need no pattern.
-	if digits, negative := strings.CutPrefix(text, "-"); strings.Trim(digits, "0123456789.,") == "" {
+	if digits, negative := strings.CutPrefix(text, "-"); !strings.ContainsFunc(digits, func(r rune) bool { return !isDigit(r) && r != '.' && r != ',' }) {
 		return parseDigits(Number{Negative: negative}, digits, mark)
 	}
 	if strings.Count(text, "-") > 1 && !strings.ContainsAny(text, "eE") {
@@ -104,10 +104,10 @@ func parseDigits(n Number, digits string, mark Mark) (Number, bool) {
 		return Number{}, false
 	}
 	if whole != "" && !isDigits(whole) {
-		if !grouped.MatchString(whole) {
+		if len(whole) < len("1,000") || isDigit(rune(whole[len(whole)-4])) || !grouped.MatchString(whole) {
 			return Number{}, false
 		}
-		whole = strings.Join(strings.FieldsFunc(whole, func(r rune) bool { return !isDigit(r) }), "")
+		whole = strings.Join(strings.FieldsFunc(whole, isNoDigit), "")
 	}
 	n.CodeLike = n.CodeLike || len(whole) > 1 && whole[0] == '0'
 	n.Whole, n.Fraction = cmp.Or(strings.TrimLeft(whole, "0"), "0"), fraction
@@ -141,6 +141,6 @@ func mayHoldDigit(text string) bool {
 
 func isDigit(r rune) bool { return '0' <= r && r <= '9' }
 
-func isDigits(text string) bool {
-	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return !isDigit(r) })
-}
+func isNoDigit(r rune) bool { return !isDigit(r) }
+
+func isDigits(text string) bool { return text != "" && !strings.ContainsFunc(text, isNoDigit) }
