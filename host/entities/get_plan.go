@@ -113,7 +113,7 @@ func (s *session) compileGet(row *expr.Row, where string, props []string) *getPl
 	return p
 }
 
-// captionColumns follows the references among the outputs, as far as a statement can join.
+// captionColumns follows the first references among the outputs.
 func (p *getPlan) captionColumns(row *expr.Row) (columns []string) {
 	for _, output := range p.outputs[1:] {
 		property := output.Term.Property()
@@ -124,7 +124,7 @@ func (p *getPlan) captionColumns(row *expr.Row) (columns []string) {
 		case row.FollowsItems(property) && row.HasCaption(property.Items):
 			columns = append(columns, row.ItemLabels(property))
 		case row.Follows(property.Reference) && row.HasCaption(property.Reference.To):
-			columns = append(columns, row.Follow(property.Reference).Caption().SQL())
+			columns = append(columns, row.CaptionOf(property.Reference))
 		default:
 			continue
 		}

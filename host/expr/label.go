@@ -33,6 +33,14 @@ func (r *Row) Caption() Term {
 	return Term{Type: textType, sql: "substr(trim(" + sql + "), 1, 200)"}
 }
 
+// CaptionOf returns SQL for the caption of the entity that a reference leads to, or null if the
+// caller may read none. For a single row, PostgreSQL runs a subquery in half the time of a join.
+func (r *Row) CaptionOf(reference *model.Reference) string {
+	target := r.Query.From(r.Sight, reference.To)
+	caption, where := target.Caption().sql, All(link(reference, r, target), target.Readable())
+	return "(SELECT " + caption + " FROM " + target.Tables() + " WHERE " + where + " LIMIT 1)"
+}
+
 // Label returns the entity's caption, or else its id. It is null where a reference has led to no entity.
 func (r *Row) Label() Term {
 	sql := "coalesce(nullif(" + r.Caption().sql + ", ''), " + r.IDText() + ")"

@@ -1,8 +1,10 @@
 package expr
 
 import (
+	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"cellarer/host/model"
 	"cellarer/host/value"
@@ -76,12 +78,12 @@ func (r *Row) anyHasWord(texts []string, word string) string {
 	q := r.Query
 	var places []string
 	if q.postgres {
-		pattern, plain := q.Text(value.WordPattern(word)), q.Text(word)
+		pattern, plain, letters := q.Text(value.WordPattern(word)), q.Text(word), q.Integer(int64(utf8.RuneCountInString(word)))
 		for i, p := range r.Searchable(r.Type) {
 			place := "(" + q.knowingCase(texts[i]) + " ~ " + pattern + ")"
 			if texts[i] == r.Alias+"."+p.Column && q.model.UTF8 {
 				// IS TRUE keeps the planner from putting the pattern first, which it takes for the cheaper.
-				place = "(" + All(mayHaveWord(texts[i], plain), place) + " IS TRUE)"
+				place = "(" + All(mayHaveWord(texts[i], plain, letters), place) + " IS TRUE)"
 			}
 			places = append(places, place)
 		}
@@ -93,9 +95,9 @@ func (r *Row) anyHasWord(texts []string, word string) string {
 	return Any(places...)
 }
 
-// mayHaveWord spares most rows PostgreSQL's regular expressions: a text in ASCII must hold the very
-// letters of the word. Escaping lengthens any other text, and is the quickest way to tell one.
-func mayHaveWord(column, word string) string {
-	return "(octet_length(encode(textsend(" + column + "), 'escape')) > octet_length(" + column + ")" +
-		" OR strpos(lower(" + column + ` COLLATE "C"), ` + word + ") > 0)"
+// mayHaveWord spares most rows PostgreSQL's regular expressions. A text must be long enough, and one in
+// ASCII must hold the very letters of the word. Escaping lengthens any other, and is the quickest way to tell.
+func mayHaveWord(column, word, letters string) string {
+	return fmt.Sprintf(`(octet_length(%[1]s) >= %[3]s AND `+
+		`(octet_length(encode(textsend(%[1]s), 'escape')) > octet_length(%[1]s) OR strpos(lower(%[1]s COLLATE "C"), %[2]s) > 0))`, column, word, letters)
 }
