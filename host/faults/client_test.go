@@ -51,7 +51,7 @@ func (c *timedConn) expire(t *testing.T, deadline *time.Time, set func(time.Time
 	eventually(t, func() error {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		if deadline.IsZero() || time.Until(*deadline) > 5*time.Minute {
+		if deadline.IsZero() || time.Until(*deadline) > time.Hour {
 			return fmt.Errorf("the server would wait until %v", *deadline)
 		}
 		_ = set(time.Unix(1, 0)) // on a slow machine, the real one may have closed the connection

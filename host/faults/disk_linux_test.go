@@ -1,11 +1,8 @@
-//go:build linux
-
 package faults
 
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -17,35 +14,12 @@ import (
 	"cellarer/host/identity"
 	"cellarer/host/store/storetest"
 	"cellarer/host/transfer"
+	"cellarer/internal/testenv"
 	"cellarer/sdk/abi"
 )
 
-// inChild reports whether the test is running in a process of its own, and else runs it in one.
-// A limit on the size of files would also hold for those in which `go test` keeps its results.
-func inChild(t *testing.T) bool {
-	const mark = "CELLARER_TEST_CHILD"
-	if os.Getenv(mark) != "" {
-		return true
-	}
-	child := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$")
-	child.Env = append(os.Environ(), mark+"=1")
-	if output, err := child.CombinedOutput(); err != nil || !strings.Contains(string(output), "--- PASS: "+t.Name()+" ") {
-		t.Fatalf("%v\n%s", err, output)
-	}
-	return false
-}
-
-// onFullDisk runs work while no byte can be written past a place in any file.
-func onFullDisk(t *testing.T, room uint64, work func()) {
-	var usual syscall.Rlimit
-	check(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual))
-	check(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: room, Max: usual.Max}))
-	defer func() { check(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &usual)) }()
-	work()
-}
-
 func TestOnAFullDisk(t *testing.T) {
-	if !inChild(t) {
+	if !testenv.InChild(t) {
 		return
 	}
 	shared := openShop(t, storetest.SQLite)
@@ -66,7 +40,7 @@ func TestOnAFullDisk(t *testing.T) {
 			for room, kept := uint64(0), false; !kept; room += 11_000 {
 				var err error
 				s.awaitTransactions()
-				onFullDisk(t, room, func() { err = s.overMCP(t.Context(), tr.next) })
+				testenv.OnFullDisk(t, room, func() { err = s.overMCP(t.Context(), tr.next) })
 				if kept = tr.judge(err, fmt.Sprint(room, " bytes")); err != nil || room == 0 {
 					wantClear(t, err, "disk .* is full|the model is written, but the catalog failed")
 				}
@@ -78,7 +52,7 @@ func TestOnAFullDisk(t *testing.T) {
 
 func testReadsAndAudit(t *testing.T, s *shop) {
 	const calls = 5
-	onFullDisk(t, 0, func() {
+	testenv.OnFullDisk(t, 0, func() {
 		for range calls {
 			s.clerk.Call("get_entity", `{"type": "job", "id": 1}`)
 		}
@@ -101,7 +75,7 @@ func testReadsAndAudit(t *testing.T, s *shop) {
 }
 
 func testCatalog(t *testing.T, s *shop) {
-	onFullDisk(t, 0, func() {
+	testenv.OnFullDisk(t, 0, func() {
 		if _, err := s.Identity.CreateToken(t.Context(), identity.Operator, "shop", "clerk", identity.ScopeRead); err == nil || !strings.Contains(err.Error(), "disk") {
 			t.Errorf("making a token: %v", err)
 		}
@@ -132,7 +106,7 @@ func testOutputs(t *testing.T, s *shop) {
 		check(t, err)
 		before := namesIn(t, s.Home) + namesIn(t, folder)
 		for room, err := uint64(0), error(syscall.EFBIG); err != nil; room = 4*room + 10 {
-			onFullDisk(t, room, func() { err = save(path) })
+			testenv.OnFullDisk(t, room, func() { err = save(path) })
 			if err != nil && strings.HasPrefix(err.Error(), "the backup is written") {
 				err = nil
 			}
