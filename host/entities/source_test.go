@@ -98,6 +98,7 @@ func TestReadOnlySourceIsNeverWritten(t *testing.T) {
 func TestRunawayQueryEndsWhileOthersGoOn(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, engine storetest.Engine) {
 		h := hosttest.Start(t, host.Options{CallTimeout: 3 * time.Second}, server.HTTPOptions{})
+		h.Check(h.Warm(t.Context())) // compiling may take longer than a call has
 		h.Attach("db", engine.New(t, oneNote, "CREATE VIEW endless AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT i FROM n"), false)
 		client := h.Client("db", identity.Administrator)
 		client.Call("get_entity", `{"type":"note","id":1}`)

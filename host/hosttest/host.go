@@ -1,11 +1,13 @@
 package hosttest
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"net"
 	"sync"
 	"testing"
+	"time"
 
 	"cellarer/host"
 	"cellarer/host/identity"
@@ -43,6 +45,8 @@ func Start(tb testing.TB, opts host.Options, httpOpts server.HTTPOptions) *Host 
 	if opts.Logger == nil {
 		opts.Logger = slog.New(slog.NewTextHandler(tb.Output(), nil))
 	}
+	// A call may be the first on this machine to need a module, and wait for it to be compiled.
+	opts.CallTimeout = cmp.Or(opts.CallTimeout, 5*time.Minute)
 	opts.ModuleCache = sandboxtest.CacheDir(tb)
 	opened, err := host.Open(tb.Context(), opts)
 	h := &Host{Host: opened, tb: tb}

@@ -45,11 +45,12 @@ func TestStrangersRegistrationsAreBoundedAndExpire(t *testing.T) {
 		oldest.jane.Get(oldest.authorizePath()).Want(http.StatusBadRequest, "not registered")
 		second.jane.Get(second.authorizePath()).Want(http.StatusOK)
 
-		accepted := 0
-		for accepted < 100 && w.register(metadata).status == http.StatusCreated {
+		// The clock runs, so a refusal does not say that the next one is refused too.
+		accepted, last := 0, w.register(metadata)
+		for ; accepted < 100 && last.status == http.StatusCreated; last = w.register(metadata) {
 			accepted++
 		}
-		if w.register(metadata).refused(oauth.TooManyRequests); accepted < 26 {
+		if last.refused(oauth.TooManyRequests); accepted < 26 {
 			t.Errorf("only %d more could register", accepted)
 		}
 

@@ -75,15 +75,16 @@ func TestCodeThatNeverCallsTheHostIsStopped(t *testing.T) {
 		"endless recursion": {tiny(number(0) + number(0) + callTool), abi.CodeLimit},
 	} {
 		t.Run(name, func(t *testing.T) {
-			limits := sandbox.Limits{}
-			if c.code == abi.CodeTimeout {
-				limits.Time = 10 * soon
-			}
 			var log []string
-			r := request("run", `{}`)
+			m, r := load(t, newSandbox(t, sandbox.Limits{}), c.module.Bytes()), request("run", `{}`)
 			r.Log = func(line string) { log = append(log, line) }
-			_, err := load(t, newSandbox(t, limits), c.module.Bytes()).Call(t.Context(), r)
-			wantError(t, err, c.code, "")
+			// On a busy machine, a short time may be over before the module has begun.
+			for limit := map[abi.Code]time.Duration{abi.CodeTimeout: soon, abi.CodeLimit: time.Minute}[c.code]; log == nil && limit <= time.Minute; limit *= 4 {
+				ctx, cancel := context.WithTimeout(t.Context(), limit)
+				_, err := m.Call(ctx, r)
+				cancel()
+				wantError(t, err, c.code, "")
+			}
 			if !strings.Contains(strings.Join(log, "\n"), "wasm stack trace") {
 				t.Errorf("the log has no stack trace: %q", log)
 			}

@@ -20,7 +20,10 @@ func TestAFileThatCannotRunIsRefusedWithTheCause(t *testing.T) {
 		change(&module)
 		return module.Bytes()
 	}
-	box := newSandbox(t, sandbox.Limits{Time: 10 * soon})
+	endless := tiny(result, wasmtest.Function{Name: "_initialize", Code: "\x03\x40\x0c\x00\x0b"})
+	_, err := newSandbox(t, sandbox.Limits{Time: soon}).Module(source(endless.Bytes())).Manifest(t.Context())
+	wantError(t, err, abi.CodeInvalid, "cannot start: the call did not finish")
+	box := newSandbox(t, sandbox.Limits{})
 	for words, file := range map[string][]byte{
 		"does not begin as a WebAssembly module": []byte("SQLite format 3"),
 		"cut short":                              forwarding()[:40],
@@ -31,7 +34,6 @@ func TestAFileThatCannotRunIsRefusedWithTheCause(t *testing.T) {
 		"wrong parameters":                       changed(func(m *wasmtest.Module) { m.Functions[0].Name = "size" }),
 		"manifest is wrong":                      changed(func(m *wasmtest.Module) { m.Data = "{" }),
 		"cannot start: the plugin crashed":       changed(func(m *wasmtest.Module) { m.Functions[2].Code = "\x00" }),
-		"cannot start: the call did not finish":  tiny(result, wasmtest.Function{Name: "_initialize", Code: "\x03\x40\x0c\x00\x0b"}).Bytes(),
 		"the gate is closed":                     changed(func(m *wasmtest.Module) { m.Functions[2].Code = result + result + result + callGate }),
 	} {
 		_, err := box.Module(source(file)).Manifest(t.Context())

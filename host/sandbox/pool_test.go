@@ -3,6 +3,7 @@ package sandbox_test
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -131,6 +132,10 @@ func TestTheLeastRecentlyUsedPluginsAreUnloaded(t *testing.T) {
 	}
 	last := load(t, box, forwarding())
 	box.Sweep(time.Now())
+	// The sandbox's own sweep may have taken one first, and not have closed it yet.
+	for giveUp := time.Now().Add(time.Minute); box.Loaded() > 2 && time.Now().Before(giveUp); {
+		runtime.Gosched()
+	}
 	if box.Loaded() > 2 || last.Idle() != 1 {
 		t.Errorf("%d are loaded, and the latest has %d instances", box.Loaded(), last.Idle())
 	}

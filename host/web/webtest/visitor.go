@@ -129,7 +129,11 @@ func (a *Answer) Lacks(texts ...string) *Answer {
 	a.tb.Helper()
 	all := a.Text()
 	for _, text := range texts {
-		if strings.Contains(a.Body, text) || strings.Contains(all, text) {
+		searched := a.Body + "\n" + all
+		if len(text) <= longestByChance {
+			searched = random.ReplaceAllString(searched, " ")
+		}
+		if strings.Contains(searched, text) {
 			a.tb.Fatalf("%s shows %q: %s", a.Path, text, all)
 		}
 	}
@@ -152,3 +156,8 @@ func check(tb testing.TB, err error) {
 		tb.Fatal(err)
 	}
 }
+
+// random matches tokens, ids and ports, in which a text of up to longestByChance bytes may turn up by chance.
+var random = regexp.MustCompile(`[\w-]{16,}|127\.0\.0\.1:\d+`)
+
+const longestByChance = 4
