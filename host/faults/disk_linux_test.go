@@ -56,11 +56,10 @@ func testReadsAndAudit(t *testing.T, s *shop) {
 		for range calls {
 			s.clerk.Call("get_entity", `{"type": "job", "id": 1}`)
 		}
-		if s.Audit.Flush(t.Context()) == nil {
+		if _, err := s.Audit.Events(t.Context(), audit.Query{}); err == nil { // which first stores what is pending
 			t.Error("the audit log was written")
 		}
 	})
-	check(t, s.Audit.Flush(t.Context()))
 	events, err := s.Audit.Events(t.Context(), audit.Query{User: "clerk", Kind: audit.KindCall})
 	check(t, err)
 	var recorded int64
