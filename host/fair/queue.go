@@ -7,13 +7,6 @@ import (
 	"time"
 )
 
-// Work counts against [Limits.Pace] for the round in which it began, and the
-// next. A round ends after roundTicks ticks, or with one in which no work has ended.
-const (
-	tick       = 250 * time.Millisecond
-	roundTicks = 8
-)
-
 // Limits say how much work is under way at once. No number bounds the node
 // outright: databases whose sources hang would fill it, and shut the others out.
 type Limits struct {
@@ -21,9 +14,9 @@ type Limits struct {
 	Each int
 	// Once Crowd places are taken in all, a database may have only Own.
 	Crowd, Own int
-	// Pace is how many places the node gives to work that is new. More would
-	// only share the same cores, and take memory. Work that goes on for long is
-	// mostly waiting, and makes room for more.
+	// Pace is how many places the node gives before it lets all wait, as more
+	// would only share the same cores, and take memory. It counts only a few
+	// places of each database, and none that has been kept for long.
 	Pace int
 	// Waiting is how many may wait in one database. Once AllWaiting do so in
 	// all, only Own may.
@@ -40,12 +33,9 @@ type Queue struct {
 	lanes          map[string]*lane
 	taken, waiting int
 	// turns holds the lanes in which somebody waits, the next to be served first.
-	turns list.List
-	// recent counts the places that were given in this round and the last, and are still taken.
-	recent       [2]int
-	round, ticks int
-	// moved says that a place has been left during this tick.
-	moved, ticking, stopping bool
+	turns    list.List
+	pace     pace
+	stopping bool
 }
 
 // lane is one database's part of a queue. It exists while it has a place or a waiter.
@@ -70,7 +60,9 @@ type Place struct {
 }
 
 // New returns an empty queue.
-func New(limits Limits) *Queue { return &Queue{limits: limits, lanes: map[string]*lane{}} }
+func New(limits Limits) *Queue {
+	return &Queue{limits: limits, lanes: map[string]*lane{}, pace: pace{strained: coresAreTaken}}
+}
 
 // Enter waits for a place in a database. It fails with a [*Busy], or with ctx's error.
 func (q *Queue) Enter(ctx context.Context, database string) (Place, error) {
@@ -135,11 +127,9 @@ func (p *Place) Leave() {
 	if l == nil {
 		return
 	}
-	p.lane, q.moved = nil, true
+	p.lane = nil
 	q.taken, l.taken = q.taken-1, l.taken-1
-	if q.round-p.round < len(q.recent) {
-		q.recent[p.round%len(q.recent)]--
-	}
+	q.pace.end(p.round)
 	q.serve()
 	q.tidy(l)
 }
@@ -164,12 +154,9 @@ func (q *Queue) hasShare(l *lane) bool {
 	return l.taken < q.limits.Each && (l.taken < q.limits.Own || q.taken < q.limits.Crowd)
 }
 
-func (q *Queue) hasPace() bool { return q.recent[0]+q.recent[1] < q.limits.Pace }
-
 func (q *Queue) give(l *lane) Place {
 	q.taken, l.taken = q.taken+1, l.taken+1
-	q.recent[q.round%len(q.recent)]++
-	return Place{q, l, q.round}
+	return Place{q, l, q.pace.begin(l.taken)}
 }
 
 // serve gives out places until no waiter may have one.
@@ -203,21 +190,4 @@ func (q *Queue) tidy(l *lane) {
 	if l.taken == 0 && l.waiters.Len() == 0 && q.lanes[l.name] == l {
 		delete(q.lanes, l.name)
 	}
-}
-
-// keepTime counts rounds only while the pace holds somebody up, so that a node with room reads no clock.
-func (q *Queue) keepTime() {
-	if q.ticking || q.waiting == 0 || q.hasPace() {
-		return
-	}
-	q.ticking, q.moved = true, false
-	time.AfterFunc(tick, func() {
-		q.mu.Lock()
-		defer q.mu.Unlock()
-		if q.ticking, q.ticks = false, q.ticks+1; !q.moved || q.ticks == roundTicks {
-			q.round, q.ticks = q.round+1, 0
-			q.recent[q.round%len(q.recent)] = 0
-		}
-		q.serve()
-	})
 }

@@ -5,14 +5,23 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 )
 
 var small = Limits{Each: 4, Crowd: 8, Own: 1, Pace: 100, Waiting: 3, AllWaiting: 5, Patience: time.Minute}
+
+// idle returns a queue on a machine whose cores are free.
+func idle(limits Limits) *Queue {
+	q := New(limits)
+	q.pace.strained = func() bool { return false }
+	return q
+}
 
 // attempt is one Enter, which may still be waiting.
 type attempt struct {
@@ -55,7 +64,7 @@ func want(t *testing.T, attempts []*attempt, states string) {
 
 func TestADatabaseGetsItsShareThenWaitsThenIsRefused(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		q := New(small)
+		q := idle(small)
 		a := enter(t.Context(), q, "a", 8)
 		want(t, a, "runs runs runs runs waits waits waits own")
 		want(t, enter(t.Context(), q, "b", 1), "runs")
@@ -69,7 +78,7 @@ func TestADatabaseGetsItsShareThenWaitsThenIsRefused(t *testing.T) {
 
 func TestHowEverManyHangAnotherDatabaseIsServed(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		q := New(small)
+		q := idle(small)
 		a := enter(t.Context(), q, "a", 7)
 		want(t, enter(t.Context(), q, "b", 7), "runs runs runs runs waits waits node")
 		for i := range 50 {
@@ -87,7 +96,7 @@ func TestDatabasesTakeTurns(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		limits := small
 		limits.Pace = 1
-		q := New(limits)
+		q := idle(limits)
 		all := slices.Concat(enter(t.Context(), q, "a", 4), enter(t.Context(), q, "b", 2))
 		for _, next := range []int{0, 1, 4, 2, 5, 3} {
 			waiting := q.Waiting()
@@ -103,7 +112,7 @@ func TestLongWorkMakesRoom(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		limits := small
 		limits.Pace = 2
-		q := New(limits)
+		q := idle(limits)
 		hung, others := enter(t.Context(), q, "hung", 2), enter(t.Context(), q, "other", 3)
 		time.Sleep(tick)
 		want(t, others, "waits waits waits")
@@ -118,9 +127,9 @@ func TestLongWorkMakesRoom(t *testing.T) {
 
 func TestLongWorkMakesRoomLaterWhileOtherWorkEnds(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		q := New(Limits{Each: 100, Crowd: 100, Pace: 2, Waiting: 100, AllWaiting: 100, Patience: time.Minute})
+		q := idle(Limits{Each: 100, Crowd: 100, Pace: 2, Waiting: 100, AllWaiting: 100, Patience: time.Minute})
 		enter(t.Context(), q, "hung", 1)
-		quick := enter(t.Context(), q, "quick", 3*roundTicks)
+		quick := enter(t.Context(), q, "quick", 2*roundTicks+3)
 		time.Sleep(tick / 2)
 		for i := range 2 * roundTicks {
 			want(t, quick[i:i+2], "runs waits")
@@ -131,9 +140,37 @@ func TestLongWorkMakesRoomLaterWhileOtherWorkEnds(t *testing.T) {
 	})
 }
 
+func TestWorkThatTakesTheCoresMakesRoomLate(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		q := New(Limits{Each: 100, Crowd: 100, Pace: mostCounted + 1, Waiting: 100, AllWaiting: 100, Patience: time.Minute})
+		q.pace.strained = func() bool { return true }
+		want(t, enter(t.Context(), q, "scans", 50)[49:], "runs")
+		others := enter(t.Context(), q, "other", 2)
+		time.Sleep((2*roundTicks - 1) * tick)
+		want(t, others, "runs waits")
+		time.Sleep(tick)
+		want(t, others, "runs runs")
+	})
+}
+
+func TestTheRuntimeTellsWhenTheCoresAreTaken(t *testing.T) {
+	var done atomic.Bool
+	defer done.Store(true)
+	for range 4 * runtime.GOMAXPROCS(0) {
+		go func() {
+			for !done.Load() {
+				runtime.Gosched()
+			}
+		}()
+	}
+	for !coresAreTaken() {
+		runtime.Gosched()
+	}
+}
+
 func TestWaitingEndsWhenTheClientLeavesOrTheServerStops(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		q := New(small)
+		q := idle(small)
 		ctx, leave := context.WithCancel(t.Context())
 		a := slices.Concat(enter(ctx, q, "a", 5), enter(t.Context(), q, "a", 1))
 		leave()
@@ -146,7 +183,7 @@ func TestWaitingEndsWhenTheClientLeavesOrTheServerStops(t *testing.T) {
 func TestNoShareIsPassedAndNothingIsLeftOver(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		limits := Limits{Each: 4, Crowd: 8, Own: 1, Pace: 6, Waiting: 20, AllWaiting: 60, Patience: 2 * time.Second}
-		q, random := New(limits), rand.New(rand.NewPCG(1, 2))
+		q, random := idle(limits), rand.New(rand.NewPCG(1, 2))
 		draw := func(most time.Duration) time.Duration { return time.Duration(random.IntN(20)) * most / 20 }
 		var clients sync.WaitGroup
 		var mu sync.Mutex
@@ -179,14 +216,14 @@ func TestNoShareIsPassedAndNothingIsLeftOver(t *testing.T) {
 		clients.Wait()
 		time.Sleep(tick)
 		synctest.Wait()
-		if served < 100 || len(q.lanes) > 0 || q.turns.Len() > 0 || q.taken != 0 || q.waiting != 0 || q.recent != [2]int{} || q.ticking {
+		if served < 100 || len(q.lanes) > 0 || q.turns.Len() > 0 || q.taken != 0 || q.waiting != 0 || q.pace.recent != [2]int{} || q.pace.ticking {
 			t.Errorf("after %d were served: %+v", served, q)
 		}
 	})
 }
 
 func BenchmarkEnterAndLeave(b *testing.B) {
-	q := New(small)
+	q := idle(small)
 	for b.Loop() {
 		place, _ := q.Enter(b.Context(), "shop")
 		place.Leave()

@@ -11,7 +11,7 @@ import (
 
 const (
 	// What is under way at once. See [fair.Limits] for the words.
-	eachRequests, crowdRequests, ownRequests, requestPace = 100, 500, 2, 128
+	eachRequests, crowdRequests, ownRequests, requestPace = 100, 300, 2, 128
 	eachLarge, crowdLarge                                 = 4, 16
 	eachListeners, crowdListeners, ownListeners           = 1000, 10_000, 10
 	eachWaiting, allWaiting                               = 2000, 10_000
