@@ -12,4 +12,6 @@
 // later. Memory and CPU time are read from /proc, and left out where it is absent.
 //
 //	go run ./cmd/bench --postgres postgres://postgres@127.0.0.1/postgres
+//
+// The commands scale and soak measure Cellarer alone, with many databases and for a long time.
 package main
