@@ -30,6 +30,9 @@ const (
 // the number of cores, so that a few slow queries do not hold up quick ones.
 func connections() int { return max(16, 4*runtime.GOMAXPROCS(0)) }
 
+// bunSQLite is shared, as each dialect keeps its own account of every model's fields.
+var bunSQLite = sqlitedialect.New()
+
 // sqliteSource is a pool of connections that read, and one that writes.
 type sqliteSource struct {
 	path     string
@@ -74,7 +77,7 @@ func (s *sqliteSource) openForWriting(ctx context.Context) error {
 	}
 	db.SetConnMaxIdleTime(idleLife)
 	db.SetMaxOpenConns(4 * connections())
-	s.bun = bun.NewDB(db, sqlitedialect.New())
+	s.bun = bun.NewDB(db, bunSQLite)
 	return s.writer.useWAL(ctx, s)
 }
 

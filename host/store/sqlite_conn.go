@@ -74,6 +74,9 @@ func dialSQLite(path string, writable bool) (*sqliteConn, error) {
 	sqlite3.Xsqlite3_busy_timeout(c.tls, c.db, int32(lockWait.Milliseconds()))
 	sqlite3.Xsqlite3_progress_handler(c.tls, c.db, opsBetweenChecks, cFunction(checkDeadline), c.db)
 	c.keepPlans()
+	if crowded() {
+		c.dropLookaside()
+	}
 	c.defineFunctions()
 	c.prefetchPages()
 	return c, nil

@@ -5,11 +5,13 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"modernc.org/libc"
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
-// roomyConnections is how many SQLite connections a process may have before they must be frugal.
-const roomyConnections = 256
+// A process may have roomyConnections to SQLite before they must be frugal.
+// Beyond mostConnections, a reader is opened for each query.
+const roomyConnections, mostConnections = 256, 2200
 
 // census counts the connections of all sources, as memory and cores are the process's.
 var census struct{ open, reading atomic.Int64 }
@@ -27,6 +29,13 @@ func makeWay() {
 }
 
 func (c *sqliteConn) dropPages() { sqlite3.Xsqlite3_db_release_memory(c.tls, c.db) }
+
+// dropLookaside does without the memory that SQLite sets aside in a connection for small allocations.
+func (c *sqliteConn) dropLookaside() {
+	arguments := libc.NewVaList(uintptr(0), int32(0), int32(0))
+	defer libc.Xfree(c.tls, arguments)
+	sqlite3.Xsqlite3_db_config(c.tls, c.db, sqlite3.SQLITE_DBCONFIG_LOOKASIDE, arguments)
+}
 
 func (s *sqliteSource) takeIdle() *sqliteConn {
 	s.mu.Lock()
@@ -51,7 +60,7 @@ func (s *sqliteSource) keep(c *sqliteConn) {
 	if frugal && len(s.slots) == 1 {
 		s.closeIdle(len(s.idle))
 	}
-	if s.closed {
+	if s.closed || census.open.Load() > mostConnections {
 		c.close()
 		return
 	}
@@ -95,7 +104,7 @@ func (s *sqliteSource) sweepLater() {
 func (s *sqliteSource) sweep() {
 	s.mu.Lock()
 	s.closeIdle(s.untouched)
-	inUse := s.written || len(s.idle) > 0
+	inUse := s.written || len(s.idle) > 0 || len(s.slots) > 0
 	s.written, s.sweeping = false, false
 	s.mu.Unlock()
 	if inUse || !s.writer.ifIdle(s.writer.disconnect) {

@@ -58,14 +58,18 @@ func testIdleSource(t *testing.T) {
 }
 
 func TestAmongManySourcesEachKeepsOneReaderAndMapsNothing(t *testing.T) {
+	synctest.Test(t, testManySources) // whose clock stands still, so that no sweep comes between
+}
+
+func testManySources(t *testing.T) {
+	census.open.Add(2 * roomyConnections)
+	defer census.open.Add(-2 * roomyConnections)
 	s := openEmpty(t)
-	census.open.Add(roomyConnections)
-	defer census.open.Add(-roomyConnections)
 	// Each query runs inside the last, and so on a connection of its own.
 	var nest func(depth int) error
 	nest = func(depth int) error {
 		return s.Query(t.Context(), Statement{SQL: "PRAGMA mmap_size", Row: func(row []value.Value) error {
-			if depth > 0 && row[0].Int != 0 {
+			if row[0].Int != 0 {
 				t.Errorf("a new connection maps %d bytes", row[0].Int)
 			}
 			if depth == 3 {
@@ -77,9 +81,12 @@ func TestAmongManySourcesEachKeepsOneReaderAndMapsNothing(t *testing.T) {
 	if err := nest(0); err != nil {
 		t.Fatal(err)
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	if len(s.idle) != 1 {
 		t.Errorf("%d readers are kept", len(s.idle))
+	}
+	census.open.Add(mostConnections)
+	defer census.open.Add(-mostConnections)
+	if err := nest(3); err != nil || len(s.idle) != 0 {
+		t.Errorf("among yet more, %d readers are kept: %v", len(s.idle), err)
 	}
 }
