@@ -72,7 +72,6 @@ func writeJSON(w http.ResponseWriter, status int, body []byte) {
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
-	AdviseRetry(w.Header(), status)
 	w.WriteHeader(status)
 	_, _ = w.Write(body) // the client has left
 }
@@ -95,6 +94,7 @@ func describeFailure(header http.Header, err error) int {
 		return describeMissingScope(header, scope.Missing)
 	}
 	if busy, ok := errors.AsType[*fair.Busy](err); ok {
+		AdviseRetry(header, busy.Status()) // no other 503 has one: its call may have been carried out
 		return busy.Status()
 	}
 	if explicit, ok := errors.AsType[*statusError](err); ok {

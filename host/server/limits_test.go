@@ -43,6 +43,14 @@ func (s *shop) announce(path string, size int, headers string) int {
 	return s.wire().send(fmt.Sprintf("POST %s HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n%s\r\n", path, size, headers))
 }
 
+// cookie is the header of somebody who is signed in.
+func (s *shop) cookie(user string) string {
+	s.t.Helper()
+	address, err := url.Parse(s.URL)
+	s.Check(err)
+	return "Cookie: " + webtest.Visit(s.t, s.Host, user).Client.Jar.Cookies(address)[0].String() + "\r\n"
+}
+
 func TestARequestPastALimitIsRefusedUnread(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
@@ -58,9 +66,7 @@ func TestARequestPastALimitIsRefusedUnread(t *testing.T) {
 func TestAnUploadPastALimitIsRefusedUnread(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
-	address, err := url.Parse(s.URL)
-	s.Check(err)
-	cookie := "Cookie: " + webtest.Visit(t, s.Host, "jane").Client.Jar.Cookies(address)[0].String() + "\r\n"
+	cookie := s.cookie("jane")
 	for path, limit := range map[string]int{"/shop/types/item/1/attachments": 40 << 20, "/shop/types/item/import": 20 << 20} {
 		if status := s.announce(path, limit+1, cookie); status != http.StatusRequestEntityTooLarge {
 			t.Errorf("%s: %d", path, status)

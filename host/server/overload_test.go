@@ -112,6 +112,9 @@ func TestALargeBodyIsReadOnlyInItsTurn(t *testing.T) {
 	padded := listTools + strings.Repeat(" ", server.LargeBytes-len(listTools))
 	s.post("/shop", token, padded).want(t, http.StatusOK)
 	s.post("/shop", token, padded+" ").want(t, http.StatusTooManyRequests).wantHeader(t, "Retry-After", "5")
+	if status := s.announce("/shop/types/item/import", server.LargeBytes+1, s.cookie("jane")); status != http.StatusTooManyRequests {
+		t.Errorf("an upload got %d", status)
+	}
 }
 
 func TestAListenerKeepsNoPlaceFromCalls(t *testing.T) {
