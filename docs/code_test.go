@@ -27,7 +27,7 @@ type code struct {
 
 var parseCode = sync.OnceValues(func() (*code, error) {
 	c, root := &code{values: map[string]ast.Expr{}, tests: map[string]bool{}}, os.DirFS("..")
-	for _, folder := range []string{"host", "knowledge-index"} {
+	for _, folder := range []string{"host", "internal", "knowledge-index"} {
 		err := fs.WalkDir(root, folder, func(name string, _ fs.DirEntry, err error) error {
 			if err != nil || path.Ext(name) != ".go" || strings.Contains(name, "/testdata/") {
 				return err

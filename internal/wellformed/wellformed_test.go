@@ -18,6 +18,9 @@ func TestItAgreesWithTheStandardLibrary(t *testing.T) {
 			t.Errorf("%.40q is well formed: %v, want %v", text, got, want)
 		}
 	}
+	if !wellformed.JSON([]byte(nested(wellformed.MaxDepth))) || wellformed.JSON([]byte(nested(wellformed.MaxDepth+1))) {
+		t.Error("MaxDepth is not where the library gives up")
+	}
 	if wellformed.UTF8([]byte("\"\xff\"")) || !wellformed.UTF8([]byte(`"ž"`)) {
 		t.Error("UTF8 does not tell the encodings apart")
 	}
