@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"encoding/binary"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -246,18 +245,23 @@ func withOutPointer(tls *libc.TLS, fill func(out uintptr)) uintptr {
 	defer tls.Free(pointerSize)
 	clear(libc.GoBytes(out, pointerSize))
 	fill(out)
-	return pointerAt(out)
+	return *at[uintptr](out)
 }
 
 const pointerSize = int(unsafe.Sizeof(uintptr(0)))
 
-func pointerAt(address uintptr) uintptr {
-	if pointerSize == 4 {
-		return uintptr(binary.NativeEndian.Uint32(libc.GoBytes(address, pointerSize)))
-	}
-	return uintptr(binary.NativeEndian.Uint64(libc.GoBytes(address, pointerSize)))
-}
-
 // cFunction returns the address by which translated C calls a declared Go
 // function. A closure would not do: it can move or be collected.
 func cFunction[F any](function F) uintptr { return *(*uintptr)(unsafe.Pointer(&function)) }
+
+// goFunction is the opposite of [cFunction].
+func goFunction[F any](address uintptr) F { return *(*F)(unsafe.Pointer(&address)) }
+
+// file returns the address of the sqlite3_file that a file control, such as SQLITE_FCNTL_FILE_POINTER, asks for.
+func (c *sqliteConn) file(control int32) uintptr {
+	return withOutPointer(c.tls, func(out uintptr) { sqlite3.Xsqlite3_file_control(c.tls, c.db, 0, control, out) })
+}
+
+func methodsOf(file uintptr) *sqlite3.Tsqlite3_io_methods {
+	return at[sqlite3.Tsqlite3_io_methods](at[sqlite3.Tsqlite3_file](file).FpMethods)
+}

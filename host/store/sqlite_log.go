@@ -66,43 +66,36 @@ type gathering struct {
 
 func (c *sqliteConn) commit() error {
 	const size = unsafe.Sizeof(gathering{})
-	file := withOutPointer(c.tls, func(out uintptr) {
-		sqlite3.Xsqlite3_file_control(c.tls, c.db, 0, sqlite3.SQLITE_FCNTL_JOURNAL_POINTER, out)
-	})
-	memory := sqlite3.Xsqlite3_malloc(c.tls, int32(size)+longestWrite)
+	log, memory := c.file(sqlite3.SQLITE_FCNTL_JOURNAL_POINTER), sqlite3.Xsqlite3_malloc(c.tls, int32(size)+longestWrite)
 	defer sqlite3.Xsqlite3_free(c.tls, memory)
-	if c.log.used && file != 0 && memory != 0 {
-		g, methods := objectAt[gathering](memory), objectAt[uintptr](file)
-		own := objectAt[sqlite3.Tsqlite3_io_methods](*methods)
+	if c.log.used && log != 0 && memory != 0 {
+		g, own, file := at[gathering](memory), methodsOf(log), at[sqlite3.Tsqlite3_file](log)
 		*g = gathering{methods: *own, read: own.FxRead, write: own.FxWrite, held: memory + size}
 		g.methods.FxRead, g.methods.FxWrite = cFunction(readGathered), cFunction(writeGathered)
-		defer func(before uintptr) { *methods = before }(*methods)
-		*methods = memory
+		defer func(before uintptr) { file.FpMethods = before }(file.FpMethods)
+		file.FpMethods = memory
 	}
 	return c.exec("COMMIT")
 }
 
-// objectAt returns what lies at an address in C's memory.
-func objectAt[T any](address uintptr) *T {
-	return (*T)(unsafe.Pointer(unsafe.SliceData(libc.GoBytes(address, 1))))
+func gatheringOf(file uintptr) *gathering {
+	return at[gathering](at[sqlite3.Tsqlite3_file](file).FpMethods)
 }
 
-// transfer calls a file's method that reads or writes.
-func transfer(method uintptr, tls *libc.TLS, file, bytes uintptr, size int32, offset int64) int32 {
-	return (*(*func(*libc.TLS, uintptr, uintptr, int32, int64) int32)(unsafe.Pointer(&method)))(tls, file, bytes, size, offset)
-}
+// transfer is a file's method that reads or writes.
+type transfer = func(tls *libc.TLS, file, bytes uintptr, size int32, offset int64) int32
 
 func (g *gathering) flush(tls *libc.TLS, file uintptr) int32 {
 	size, offset := g.size, g.offset
 	if g.size, g.offset = 0, offset+int64(size); size == 0 {
 		return sqlite3.SQLITE_OK
 	}
-	return transfer(g.write, tls, file, g.held, size, offset)
+	return goFunction[transfer](g.write)(tls, file, g.held, size, offset)
 }
 
 // writeGathered is given a header or a page, which has 64 kB at most.
 func writeGathered(tls *libc.TLS, file, bytes uintptr, size int32, offset int64) int32 {
-	g, given := objectAt[gathering](pointerAt(file)), libc.GoBytes(bytes, int(size))
+	g, given := gatheringOf(file), libc.GoBytes(bytes, int(size))
 	if offset != g.offset+int64(g.size) || g.size+size > longestWrite {
 		if code := g.flush(tls, file); code != sqlite3.SQLITE_OK {
 			return code
@@ -118,9 +111,9 @@ func writeGathered(tls *libc.TLS, file, bytes uintptr, size int32, offset int64)
 }
 
 func readGathered(tls *libc.TLS, file, bytes uintptr, size int32, offset int64) int32 {
-	g := objectAt[gathering](pointerAt(file))
+	g := gatheringOf(file)
 	if code := g.flush(tls, file); code != sqlite3.SQLITE_OK {
 		return code
 	}
-	return transfer(g.read, tls, file, bytes, size, offset)
+	return goFunction[transfer](g.read)(tls, file, bytes, size, offset)
 }

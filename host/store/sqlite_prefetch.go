@@ -19,22 +19,22 @@ const (
 // those waits overlap. Reading rows through an index takes a third less time.
 type prefetcher struct {
 	methods sqlite3.Tsqlite3_io_methods
-	fetch   func(tls *libc.TLS, file uintptr, offset int64, size int32, page uintptr) int32
+	fetch   fetchMethod
 	// loaded keeps the compiler from dropping the loads.
 	loaded byte
 }
 
+type fetchMethod = func(tls *libc.TLS, file uintptr, offset int64, size int32, page uintptr) int32
+
 func (c *sqliteConn) prefetchPages() {
-	file := at[sqlite3.Tsqlite3_file](withOutPointer(c.tls, func(out uintptr) {
-		sqlite3.Xsqlite3_file_control(c.tls, c.db, 0, sqlite3.SQLITE_FCNTL_FILE_POINTER, out)
-	}))
+	file := at[sqlite3.Tsqlite3_file](c.file(sqlite3.SQLITE_FCNTL_FILE_POINTER))
 	if file == nil || file.FpMethods == 0 {
 		return
 	}
 	const mapsSince = 3
 	if methods := at[sqlite3.Tsqlite3_io_methods](file.FpMethods); methods.FiVersion >= mapsSince && methods.FxFetch != 0 {
 		p := &c.prefetcher
-		p.methods, *(*uintptr)(unsafe.Pointer(&p.fetch)) = *methods, methods.FxFetch
+		p.methods, p.fetch = *methods, goFunction[fetchMethod](methods.FxFetch)
 		p.methods.FxFetch, file.FpMethods = cFunction(fetchPage), uintptr(unsafe.Pointer(p))
 	}
 }

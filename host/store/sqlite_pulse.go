@@ -2,7 +2,6 @@ package store
 
 import (
 	"errors"
-	"unsafe"
 
 	"modernc.org/libc"
 	sqlite3 "modernc.org/sqlite/lib"
@@ -29,12 +28,9 @@ func openPulse(path string) (*pulse, error) {
 		c.close()
 		return nil, err
 	}
-	file := withOutPointer(c.tls, func(out uintptr) {
-		sqlite3.Xsqlite3_file_control(c.tls, c.db, 0, sqlite3.SQLITE_FCNTL_FILE_POINTER, out)
-	})
+	file := c.file(sqlite3.SQLITE_FCNTL_FILE_POINTER)
 	const regionSize = 32768
-	method := pointerAt(pointerAt(file) + unsafe.Offsetof(sqlite3.Tsqlite3_io_methods{}.FxShmMap))
-	mapIndex := *(*func(tls *libc.TLS, file uintptr, region, size, extend int32, out uintptr) int32)(unsafe.Pointer(&method))
+	mapIndex := goFunction[func(tls *libc.TLS, file uintptr, region, size, extend int32, out uintptr) int32](methodsOf(file).FxShmMap)
 	index := withOutPointer(c.tls, func(out uintptr) { mapIndex(c.tls, file, 0, regionSize, 0, out) })
 	if index == 0 {
 		c.close()

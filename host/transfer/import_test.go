@@ -216,3 +216,22 @@ func TestAMembersRightsHold(t *testing.T) {
 		}
 	})
 }
+
+func TestARefusedRowIsNamedAmongMany(t *testing.T) {
+	eachShop(t, `CREATE TABLE p (id integer PRIMARY KEY); INSERT INTO p VALUES (1);
+		CREATE TABLE c (id integer PRIMARY KEY, p integer REFERENCES p, late integer REFERENCES p DEFERRABLE INITIALLY DEFERRED, code text UNIQUE)`, func(_ *testing.T, s *shop) {
+		file := func(odd string) string {
+			lines := []string{"id,p,late,code"}
+			for i := 1; i <= 160; i++ {
+				lines = append(lines, fmt.Sprintf("%d,1,1,c%[1]d", i))
+			}
+			lines[70] = odd
+			return s.file("c.csv", strings.Join(lines, "\n"))
+		}
+		for odd, want := range map[string]string{"70,2,1,x": "row 71: `p` refers to no p", "70,1,2,x": "row 71: `late` refers to no p", "70,1,1,c3": "row 71: `code` must be unique"} {
+			s.refuses(file(odd), transfer.Options{}, want)
+		}
+		s.imports(file("70,1,1,x"), transfer.Options{}, 160, 0)
+		s.imports(file("70,1,1,y"), transfer.Options{Key: []string{"id"}}, 0, 160)
+	})
+}
