@@ -89,7 +89,8 @@ func (c *clinic) addMembers(b *testing.B) {
 	c.admin = c.Client("clinic", "head")
 }
 
-func (c *clinic) addModel(*testing.B) {
+func (c *clinic) addModel(b *testing.B) {
+	c.Check(c.Scripts.Warm(b.Context()))
 	const control = `{"kind":"control","set":{"view_page":"$page#","entity_type":"visit",`
 	c.admin.Call("write_model", `{"create":[`+each(5*c.size, ",", `{"kind":"app","id":"$app#","set":{"name":"app_#"}},
 		{"kind":"query","set":{"name":"query_#","app":"$app#","entity_type":"visit","params":[{"name":"p","type":"integer"}],"filter":"patient_id = :p"}},
