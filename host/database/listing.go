@@ -27,16 +27,18 @@ func (e *Editor) List(ctx context.Context, user string) (listed []ListedGrant, e
 			return nil, err
 		}
 	}
+	view := e.Rights.View(member, rights.FullReach)
 	for _, grant := range e.Policy.Grants {
+		if member != nil && !view.Holds(grant.To) {
+			continue
+		}
 		item := ListedGrant{Grant: grant, Problem: rights.Problem(e.Model, grant, nil)}
 		for _, assignment := range e.Policy.Assignments {
 			if strings.EqualFold(grant.To, rights.GroupPrefix+assignment.Group) {
 				item.Holders = append(item.Holders, assignment.To)
 			}
 		}
-		if member == nil || e.Rights.View(member, rights.FullReach).Holds(grant.To) {
-			listed = append(listed, item)
-		}
+		listed = append(listed, item)
 	}
 	slices.SortStableFunc(listed, func(a, b ListedGrant) int { return strings.Compare(a.Type, b.Type) })
 	return listed, nil

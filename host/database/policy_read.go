@@ -9,26 +9,38 @@ import (
 
 	"cellarer/host/rights"
 	"cellarer/host/store"
+	"cellarer/host/value"
 )
 
 // readPolicy reads the policy and the kinds of share into a snapshot. Most often
 // only a share has changed, and the snapshot then keeps the policy that it has.
 func (d *Database) readPolicy(ctx context.Context, s *Snapshot) error {
-	db, stored := d.policyHome()
-	text := "{}"
-	if err := db.NewSelect().Model(stored).Column("policy").WherePK().Scan(ctx, &text); err != nil && !errors.Is(err, sql.ErrNoRows) {
+	text, shares, err := d.storedRights(ctx)
+	if s.shares = shares; err != nil || s.Policy != nil && text == s.policyText {
 		return err
 	}
-	if s.Policy == nil || text != s.policyText {
-		s.Policy, s.policyText = &rights.Policy{}, text
-		if err := json.Unmarshal([]byte(text), s.Policy); err != nil {
-			return err
+	s.Policy, s.policyText = &rights.Policy{}, text
+	return json.Unmarshal([]byte(text), s.Policy)
+}
+
+// storedRights asks a writable source through its own connections, which are kept open.
+func (d *Database) storedRights(ctx context.Context) (policy string, shares []rights.ShareKind, err error) {
+	policy = "{}"
+	if !d.record.Writable {
+		db, stored := d.policyHome()
+		if err = db.NewSelect().Model(stored).Column("policy").WherePK().Scan(ctx, &policy); errors.Is(err, sql.ErrNoRows) {
+			err = nil
 		}
+		return policy, nil, err
 	}
-	if s.shares = nil; !d.record.Writable {
+	err = d.source.Query(ctx, store.Statement{SQL: "SELECT policy FROM " + PolicyTable + " WHERE owner = ''", Row: func(row []value.Value) error {
+		policy = row[0].Text
 		return nil
-	}
-	return db.NewRaw(shareKinds(d.source.Dialect())).Scan(ctx, &s.shares)
+	}}, store.Statement{SQL: shareKinds(d.source.Dialect()), Row: func(row []value.Value) error {
+		shares = append(shares, rights.ShareKind{Type: row[0].Text, Who: row[1].Text, Level: rights.Level(row[2].Int)})
+		return nil
+	}})
+	return policy, shares, err
 }
 
 // shareKinds is SELECT DISTINCT type, who, level, in their order. It leaps through
