@@ -36,6 +36,7 @@ type sqliteConn struct {
 	db       uintptr
 	prepared *simplelru.LRU[string, uintptr]
 	epoch    int64
+	writable bool
 	// done ends the running statement. It is nil while one writes, because an
 	// interrupted write would roll back the others that share its transaction.
 	done       <-chan struct{}
@@ -52,8 +53,8 @@ type sqliteConn struct {
 }
 
 func dialSQLite(path string, writable bool) (*sqliteConn, error) {
-	c := &sqliteConn{tls: libc.NewTLS()}
-	census.open.Add(1)
+	c := &sqliteConn{tls: libc.NewTLS(), writable: writable}
+	c.count(1)
 	flags := int32(sqlite3.SQLITE_OPEN_READONLY)
 	if writable {
 		flags = sqlite3.SQLITE_OPEN_READWRITE
@@ -95,7 +96,7 @@ func (c *sqliteConn) close() {
 	openConns.Delete(c.db)
 	sqlite3.Xsqlite3_close_v2(c.tls, c.db)
 	c.tls.Close()
-	census.open.Add(-1)
+	c.count(-1)
 }
 
 func connOf(db uintptr) *sqliteConn {

@@ -13,8 +13,18 @@ import (
 // Beyond mostConnections, a reader is opened for each query.
 const roomyConnections, mostConnections = 256, 2200
 
+// roomyWriters is how many writers may keep their caches, which grow with all that they write.
+const roomyWriters = 8
+
 // census counts the connections of all sources, as memory and cores are the process's.
-var census struct{ open, reading atomic.Int64 }
+var census struct{ open, writers, reading atomic.Int64 }
+
+func (c *sqliteConn) count(step int64) {
+	census.open.Add(step)
+	if c.writable {
+		census.writers.Add(step)
+	}
+}
 
 // crowded says that connections are to keep no pages while idle, to map no
 // file, and to stay open only one to a source. The system's cache serves them.
@@ -70,7 +80,7 @@ func (s *sqliteSource) keep(c *sqliteConn) {
 
 // keepWriter is called after each write.
 func (s *sqliteSource) keepWriter() {
-	if crowded() {
+	if census.writers.Load() > roomyWriters {
 		s.writer.ifIdle(func() { s.writer.conn.dropPages() })
 	}
 	s.mu.Lock()
