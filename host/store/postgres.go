@@ -109,9 +109,10 @@ func postgresConfig(location string) (*pgxpool.Config, error) {
 		conn.ConnectTimeout = lockWait
 	}
 	maps.Copy(conn.RuntimeParams, startupSettings)
-	// Closing the socket alone would leave the server working on the query.
+	// A query that outlasts its context by more than a moment costs its connection, and pgx has the server
+	// cancel it. pgx's handler that keeps the connection hangs up on its own cancel request, of which PgBouncer 1.18 dies.
 	conn.BuildContextWatcherHandler = func(conn *pgconn.PgConn) ctxwatch.Handler {
-		return &pgconn.CancelRequestContextWatcherHandler{Conn: conn, DeadlineDelay: time.Second}
+		return &pgconn.DeadlineContextWatcherHandler{Conn: conn.Conn(), DeadlineDelay: 100 * time.Millisecond}
 	}
 	return config, nil
 }
