@@ -19,9 +19,6 @@ type Account struct {
 	HasPassword bool
 }
 
-// IsAdministrator reports whether this is the account of whoever runs the server.
-func (a *Account) IsAdministrator() bool { return a.Name == Administrator }
-
 func (r *accountRow) account() *Account {
 	return &Account{Name: r.Name, HasPassword: r.PasswordHash != ""}
 }

@@ -13,7 +13,7 @@ func TestACatalogFromBeforeSignInKeepsItsTokensAndPasswords(t *testing.T) {
 		token := w.Token("shop", "jane", identity.ScopeRead)
 		for _, statement := range []string{
 			"DROP TABLE connection_tokens", "DROP TABLE connections", "DROP TABLE subjects", "DROP TABLE subject_ties", "DROP TABLE links", "DROP TABLE sessions",
-			"DROP TABLE oauth_clients", "DELETE FROM _cellarer_formats WHERE part = 'oauth'", "DROP TABLE server_address",
+			"DROP TABLE oauth_clients", "DELETE FROM _cellarer_formats WHERE part = 'oauth'", "DROP TABLE server_address", "DROP TABLE throttles",
 			"UPDATE _cellarer_formats SET version = 1 WHERE part = 'identity'", "UPDATE _cellarer_formats SET version = 2 WHERE part = 'server'",
 		} {
 			_, err := w.Catalog.DB.ExecContext(t.Context(), statement)

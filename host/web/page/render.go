@@ -79,16 +79,6 @@ func (r *Request) Use(bundle *Bundle) {
 	}
 }
 
-// Fragment answers with a template alone, for a script to put into a page.
-func (r *Request) Fragment(bundle *Bundle, name string, data any) error {
-	html, err := r.HTML(bundle, name, data)
-	if err != nil {
-		return err
-	}
-	r.send(http.StatusOK, htmlType, []byte(html))
-	return nil
-}
-
 // Render answers with a page.
 func (r *Request) Render(bundle *Bundle, view View) error {
 	content, err := r.HTML(bundle, view.Template, view.Data)
