@@ -50,6 +50,13 @@ type getShape struct {
 	groups string
 }
 
+func (s *session) shape(typeName string) getShape {
+	return getShape{
+		rights: s.snapshot.Rights, catalog: s.Caller.CatalogVersion, typeName: typeName, reach: strings.Join(s.Reach.Read, "\x00"),
+		user: s.Caller.User, admin: s.Caller.Admin, groups: strings.Join(s.Caller.Groups, "\x00"),
+	}
+}
+
 // planGet returns a plan, and the values for its slots. Compiling takes as long
 // as running, so the plan for a whole entity with a numbered key is kept.
 func (s *Service) planGet(session *session, args *abi.Get) (*getPlan, []value.Value, error) {
@@ -59,10 +66,7 @@ func (s *Service) planGet(session *session, args *abi.Get) (*getPlan, []value.Va
 	}
 	number, notNumber := strconv.ParseInt(text, 10, 64)
 	slots, keepable := []value.Value{value.Integer(number)}, notNumber == nil && len(args.Props) == 0
-	shape := getShape{
-		rights: session.snapshot.Rights, catalog: session.Caller.CatalogVersion, typeName: args.Type, reach: strings.Join(session.Reach.Read, "\x00"),
-		user: session.Caller.User, admin: session.Caller.Admin, groups: strings.Join(session.Caller.Groups, "\x00"),
-	}
+	shape := session.shape(args.Type)
 	if keepable {
 		if plan, ok := s.getPlans.Get(shape); ok {
 			return plan, slots, nil

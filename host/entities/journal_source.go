@@ -55,17 +55,23 @@ func (w *writer) sendWithCommit() error {
 	if err != nil {
 		return err
 	}
-	q := w.query(nil)
-	insertion, _ := e.insertion(q)
-	with, change := w.recording(q, e.t, insertion, guard, len(e.values)), w.changeRow()
-	cells := make([]string, len(change))
-	for i, v := range change {
-		cells[i] = q.Bind(v)
+	slots := append(e.values.values(), w.recordingSlots(e)...)
+	change := w.changeRow()
+	template, err := s.plan.committing.get(w, func(q *expr.Query) string {
+		insertion, _ := e.insertion(q)
+		cells := make([]string, len(change))
+		for i := range cells {
+			cells[i] = q.Slot(len(slots) + i)
+		}
+		cells[changeTime] = "CASE WHEN allowed AND " + database.Holds(q, len(slots)+len(change)) + " THEN " + cells[changeTime] + "::int8 END"
+		// Reading from `made` has the change numbered only after the insertion, which may wait for a deletion of its key.
+		return w.recording(q, e.t, insertion, guard, len(e.values)) + " " + intoChanges + "SELECT " + strings.Join(cells, ", ") +
+			" FROM (SELECT bool_and(allowed) AS allowed FROM made) outcome RETURNING (SELECT entity FROM made)"
+	})
+	if err != nil {
+		return err
 	}
-	cells[changeTime] = "CASE WHEN allowed AND " + w.snapshot.Holds(q) + " THEN " + cells[changeTime] + "::int8 END"
-	// Reading from `made` has the change numbered only after the insertion, which may wait for a deletion of its key.
-	sql := with + " " + intoChanges + "SELECT " + strings.Join(cells, ", ") + " FROM (SELECT bool_and(allowed) AS allowed FROM made) outcome RETURNING (SELECT entity FROM made)"
-	statement := q.Template(sql).Fill(append(e.values.values(), w.recordingSlots(e)...))
+	statement := template.Fill(slices.Concat(slots, change, w.snapshot.HoldsSlots()))
 	statement.Row = func(cells []value.Value) error {
 		made := &found{t: e.t, entity: cells[0].Text}
 		if e.done != nil {
@@ -83,5 +89,5 @@ func (w *writer) sendWithCommit() error {
 	*usual = statement
 	w.tx.Later(w.queue...)
 	w.queue, w.journal.closed = nil, true
-	return q.Err()
+	return nil
 }

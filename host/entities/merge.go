@@ -87,24 +87,22 @@ func (e *edit) mergedInsertion(q *expr.Query) string {
 
 // mergedInspection hands each row to the statement that it was to come from.
 func (w *writer) mergedInspection(p *plan, edits []*edit, parts []store.Statement) store.Statement {
-	if p.inspecting == nil {
-		q := w.query(nil)
-		p.inspecting = new(q.Template(w.inspected(q, edits[0].t, edits[0].mergedInsertion(q), nil)))
-	}
+	e := edits[0]
+	// This fails no more than the plan has, since [edit.mayMerge] bounds its values.
+	template, _ := p.inspecting.get(w, func(q *expr.Query) string { return w.inspected(q, e.t, e.mergedInsertion(q), nil) })
 	parts = slices.Clone(parts)
-	return w.eachRow(p.inspecting.Fill(slotsOf(edits)), func(i int, cells []value.Value) error { return parts[i].Row(cells) }, func(i int) error { return parts[i].Then(nil) })
+	return w.eachRow(template.Fill(slotsOf(edits)), func(i int, cells []value.Value) error { return parts[i].Row(cells) }, func(i int) error { return parts[i].Then(nil) })
 }
 
 // mergedRecording has the source write the history too, so the rows need not come back.
 func (w *writer) mergedRecording(p *plan, edits []*edit, _ []store.Statement) store.Statement {
 	e := edits[0]
-	if p.recording == nil {
-		q := w.query(nil)
-		p.recording = new(q.Template(w.recording(q, e.t, e.mergedInsertion(q), nil, together*len(e.values)) + " SELECT entity FROM made"))
-	}
+	template, _ := p.recording.get(w, func(q *expr.Query) string {
+		return w.recording(q, e.t, e.mergedInsertion(q), nil, together*len(e.values)) + " SELECT entity FROM made"
+	})
 	w.journal.steps += together
 	made := make([]found, together)
-	return w.eachRow(p.recording.Fill(append(slotsOf(edits), w.recordingSlots(e)...)), func(i int, cells []value.Value) error {
+	return w.eachRow(template.Fill(append(slotsOf(edits), w.recordingSlots(e)...)), func(i int, cells []value.Value) error {
 		made[i] = found{t: e.t, entity: cells[0].Text}
 		return nil
 	}, func(i int) error { return edits[i].item.locate(w.count(edits[i], &made[i], nil, nil)) })

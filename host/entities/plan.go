@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"cellarer/host/expr"
 	"cellarer/host/model"
@@ -16,6 +17,18 @@ type planKey struct {
 	shape  string
 }
 
+// keptWritePlans is how many plans the service keeps from one call to the next.
+const keptWritePlans = 256
+
+// writeShape is all that a plan depends on.
+type writeShape struct {
+	getShape
+	planKey
+
+	writes          string
+	dryRun, tracing bool
+}
+
 // plan is the SQL for the edits of one shape. Its slots are the edit's values
 // and then its locator's.
 type plan struct {
@@ -25,11 +38,28 @@ type plan struct {
 	targets    expr.Template
 	references []*model.Reference
 	// inspecting and recording are change for [together] creates, once they have been needed.
-	inspecting, recording *expr.Template
+	inspecting, recording lazyTemplate
+	// committing is the statement of [writer.sendWithCommit].
+	committing lazyTemplate
 	// guarded says that the changed row must meet a rule.
 	guarded bool
 	// hides says that the caller cannot see all that the references could lead to.
 	hides bool
+}
+
+// lazyTemplate is compiled by the first of the calls that share it to need it.
+type lazyTemplate struct{ compiled atomic.Pointer[expr.Template] }
+
+func (l *lazyTemplate) get(w *writer, compile func(*expr.Query) string) (*expr.Template, error) {
+	if template := l.compiled.Load(); template != nil {
+		return template, nil
+	}
+	q := w.query(nil)
+	template := new(q.Template(compile(q)))
+	if q.Err() == nil {
+		l.compiled.Store(template)
+	}
+	return template, q.Err()
 }
 
 func (e *edit) key() planKey {
@@ -64,6 +94,11 @@ func (w *writer) plan(e *edit) (*plan, error) {
 	if p := w.plans[key]; p != nil {
 		return p, nil
 	}
+	shape := writeShape{w.shape(""), key, strings.Join(w.Reach.Write, "\x00"), w.dryRun, w.tracing}
+	if p, kept := w.service.writePlans.Get(shape); kept {
+		put(&w.plans, key, p)
+		return p, nil
+	}
 	guard, err := w.guard(e.action, e.t, e.checked())
 	if err != nil {
 		return nil, err
@@ -84,7 +119,9 @@ func (w *writer) plan(e *edit) (*plan, error) {
 	if err := q.Err(); err != nil {
 		return nil, err
 	}
-	put(&w.plans, key, p)
+	if put(&w.plans, key, p); !q.ReadsClock() {
+		w.service.writePlans.Add(shape, p)
+	}
 	return p, nil
 }
 

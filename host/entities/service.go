@@ -24,13 +24,15 @@ type Service struct {
 	now         func() time.Time
 	interpreter func(*identity.Caller, *model.Design) Interpreter
 	getPlans    *lru.Cache[getShape, *getPlan]
+	writePlans  *lru.Cache[writeShape, *plan]
 	reads       readAids
 }
 
 // New returns a service over a set of databases.
 func New(databases *database.Set, directory *identity.Directory, now func() time.Time) *Service {
 	getPlans, _ := lru.New[getShape, *getPlan](keptPlans) // it fails only for a size below one
-	return &Service{databases: databases, directory: directory, now: now, getPlans: getPlans}
+	writePlans, _ := lru.New[writeShape, *plan](keptWritePlans)
+	return &Service{databases: databases, directory: directory, now: now, getPlans: getPlans, writePlans: writePlans}
 }
 
 // Agent is a tool at work for a caller.
