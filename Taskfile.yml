@@ -9,6 +9,17 @@ tasks:
     desc: Run the tests; those that need PostgreSQL or another program skip without it
     cmd: go test ./...
 
+  race:
+    desc: Run the tests under the race detector; needs a C compiler
+    # SQLite's translated C and wazero's compiler are left out, as they would run ten times slower.
+    cmd: >-
+      go test -race -timeout 40m -gcflags=all=-d=checkptr=0 -gcflags='modernc.org/...=-race=false -d=checkptr=0'
+      -gcflags='github.com/tetratelabs/...=-race=false -d=checkptr=0' {{.CLI_ARGS | default "./..."}}
+
+  fuzz:
+    desc: Fuzz every parser for ten minutes
+    cmd: .ci/fuzz {{.CLI_ARGS}}
+
   lint:
     desc: Vet and lint all code
     cmds:

@@ -49,7 +49,7 @@ func Open(ctx context.Context, opts Options) (*Registry, error) {
 	if err := opts.Catalog.Migrate(ctx, "registry", createTables); err != nil {
 		return nil, err
 	}
-	r := &Registry{opts: opts, builtinModule: opts.Sandbox.Module(sandbox.Source{Name: "builtin", Read: opts.Builtin, Resident: true})}
+	r := &Registry{opts: opts, builtinModule: opts.Sandbox.Module(sandbox.Source{Name: "builtin", Read: opts.Builtin, Builtin: true})}
 	r.latest.Store(&state{})
 	return r, nil
 }

@@ -54,6 +54,9 @@ func (m *Module) load(ctx context.Context) (*image, error) {
 // describes itself from: an interpreter's script, or nothing.
 func (im *image) compile(ctx context.Context) (input []byte, err error) {
 	source, s := im.module.source, im.module.sandbox
+	if source.Builtin {
+		ctx = onAllCores(ctx)
+	}
 	if !source.JavaScript {
 		if im.program, err = s.compile(ctx, source.Name, source.Read); err != nil {
 			return nil, err

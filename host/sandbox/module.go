@@ -17,8 +17,8 @@ type Source struct {
 	JavaScript bool
 	// Read returns the file, the same every time.
 	Read func(context.Context) ([]byte, error)
-	// Resident keeps the module loaded however long it is idle.
-	Resident bool
+	// Builtin says that the module is our own. It stays loaded however long it is idle.
+	Builtin bool
 }
 
 // Request is one call of a tool, a resource or a prompt.

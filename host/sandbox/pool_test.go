@@ -91,7 +91,7 @@ func TestNestedCallsNeverWaitAndAreLimitedInDepth(t *testing.T) {
 func TestWhatIsIdleIsReleased(t *testing.T) {
 	onBothMemories(t, sandbox.Limits{}, func(t *testing.T, box *sandbox.Sandbox) {
 		resident := source(forwarding())
-		resident.Resident = true
+		resident.Builtin = true
 		m, kept := box.Module(source(forwarding())), box.Module(resident)
 		wantEqual(t, box.Loaded(), 0)
 		hold(t, m, 5)()

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"runtime"
 	"time"
 
 	"github.com/tetratelabs/wazero"
+	"github.com/tetratelabs/wazero/experimental"
 
 	"cellarer/host/sandbox/rewrite"
 	"cellarer/sdk/abi"
@@ -18,6 +20,11 @@ type program struct {
 	runtime  wazero.Runtime
 	cache    wazero.CompilationCache
 	compiled wazero.CompiledModule
+}
+
+// onAllCores is for our own modules only: a panic in one of the compiler's workers would end the process.
+func onAllCores(ctx context.Context) context.Context {
+	return experimental.WithCompilationWorkers(ctx, runtime.GOMAXPROCS(0))
 }
 
 // compile reads, rewrites, compiles and links a module.

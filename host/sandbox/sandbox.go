@@ -53,7 +53,7 @@ func New(options Options) *Sandbox {
 		if options.JavaScript == nil {
 			return nil, errors.New("the sandbox has no JavaScript interpreter")
 		}
-		return s.compile(ctx, "the JavaScript interpreter", options.JavaScript)
+		return s.compile(onAllCores(ctx), "the JavaScript interpreter", options.JavaScript)
 	}}
 	s.background.start(s.sweepUntilDone)
 	return s
@@ -129,7 +129,7 @@ func (s *Sandbox) sweep(now time.Time) {
 	var idlers []idle
 	for _, m := range s.modules() {
 		m.image.peek(func(loaded *image) { loaded.trim(now.Add(-instanceIdle)) })
-		if since, ok := m.image.idleSince(); ok && !m.source.Resident {
+		if since, ok := m.image.idleSince(); ok && !m.source.Builtin {
 			idlers = append(idlers, idle{m, since})
 		}
 	}
