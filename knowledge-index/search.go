@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sort"
 )
 
 // The limits of a query.
@@ -84,11 +85,19 @@ func (c *corpus) search(ctx context.Context, query Query) ([]Hit, error) {
 	}
 }
 
+// repeatWeight is the share of its score that is left to a passage which a
+// better hit has word for word. Sites repeat sections on many pages, and the
+// copies would crowd out every other answer.
+const repeatWeight = 0.5
+
 // hitsOf gives each section once, with its best passage.
 func (p *plan) hitsOf(ranked []candidate, limit int) ([]Hit, error) {
 	hits := make([]Hit, 0, limit)
-	snippets := newSnipper(p.lookups)
+	texts := map[string]bool{}
 	for _, cand := range ranked {
+		if len(hits) == limit && hits[limit-1].Score >= cand.score {
+			break
+		}
 		hit, text, err := p.corpus.readHit(cand)
 		if err != nil {
 			return nil, err
@@ -96,10 +105,16 @@ func (p *plan) hitsOf(ranked []candidate, limit int) ([]Hit, error) {
 		if slices.ContainsFunc(hits, func(h Hit) bool { return h.Index == hit.Index && h.Path == hit.Path && h.Section == hit.Section }) {
 			continue
 		}
-		hit.Snippet = snippets.cut(text)
-		if hits = append(hits, hit); len(hits) == limit {
-			break
+		if texts[text] {
+			hit.Score *= repeatWeight
 		}
+		texts[text], hit.Snippet = text != "", text
+		at := sort.Search(len(hits), func(i int) bool { return hits[i].Score < hit.Score })
+		hits = slices.Insert(hits, at, hit)[:min(len(hits)+1, limit)]
+	}
+	snippets := newSnipper(p.lookups)
+	for i := range hits {
+		hits[i].Snippet = snippets.cut(hits[i].Snippet)
 	}
 	return hits, nil
 }

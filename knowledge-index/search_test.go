@@ -123,6 +123,17 @@ func TestALongSectionIsOneHitWithASnippetAroundTheMatch(t *testing.T) {
 	}
 }
 
+func TestASectionThatManyPagesRepeatCrowdsOutNoOther(t *testing.T) {
+	site := pages{"guide.md": "# Guide\n## Peers\nA conflict between peers stops the install, unless it is forced."}
+	for i := range 2 * DefaultLimit {
+		site[fmt.Sprintf("command%d.md", i)] = "# Command\n## Peers\nA conflict between peers stops the install."
+	}
+	hits := find(t, "conflict between peers", indexOf(t, site))
+	if len(hits) != DefaultLimit || hits[1].Path != "guide.md" || hits[2].Score >= hits[1].Score {
+		t.Errorf("got %v", hits)
+	}
+}
+
 func TestCommonWordsStillDecideBeyondTheExactBudget(t *testing.T) {
 	var page strings.Builder
 	for i := range exactPostings {

@@ -109,14 +109,18 @@ func TestAnyHistoryRanksLikeAFreshIndex(t *testing.T) {
 			}
 			return err
 		}))
-		scores := func(ix *Index) map[string]float64 {
-			byName := map[string]float64{}
+		// Which of two equal passages counts as the copy is left open, so scores are listed by text.
+		scores := func(ix *Index) (map[string]bool, map[string][]float64) {
+			names, byText := map[string]bool{}, map[string][]float64{}
 			for _, hit := range find(t, "invoice credti note on_save ucet", ix) {
-				byName[hit.Path+hit.Section+hit.Snippet] = hit.Score
+				names[hit.Path+hit.Section+hit.Snippet] = true
+				byText[hit.Snippet] = append(byText[hit.Snippet], hit.Score)
 			}
-			return byName
+			return names, byText
 		}
-		if diff := cmp.Diff(scores(fresh), scores(ix), sameRanking); diff != "" {
+		wantNames, wantScores := scores(fresh)
+		names, got := scores(ix)
+		if diff := cmp.Diff(wantNames, names) + cmp.Diff(wantScores, got, sameRanking); diff != "" {
 			rt.Fatal(diff)
 		}
 	})
