@@ -26,6 +26,10 @@ var foreignFunctions = map[string]string{
 	"cast": "use number(), text(), date() or datetime()", "if": caseCure, "iif": caseCure, "nullif": caseCure, "greatest": caseCure, "least": caseCure,
 	"substring": substrCure, "left": substrCure, "len": "use length(text)", "instr": containsCure, "strpos": containsCure, "position": containsCure,
 	"starts_with": likeCure, "startswith": likeCure, "ends_with": likeCure, "endswith": likeCure, "getdate": "use now()", "curdate": "use today()",
+	"to_timestamp": unixTimeCure, "from_unixtime": unixTimeCure, "to_date": "use date(value)", "hour": "write substr(text(datetime(value)), 12, 2)",
+	"weekday": weekdayCure, "dayofweek": weekdayCure, "dow": weekdayCure, "mod": "write a % b",
+	"floor": wholeCure, "trunc": wholeCure, "ceil": wholeCure, "ceiling": wholeCure,
+	"string_agg": listCure, "group_concat": listCure, "array_agg": listCure,
 }
 
 const (
@@ -35,6 +39,10 @@ const (
 	containsCure = "use contains(text, part)"
 	likeCure     = "use `like`, in which % is any run of characters and _ is any one"
 	subqueryCure = "there are no SQL queries; look at related entities with exists(TYPE where …) or (sum(…) from TYPE where …)"
+	unixTimeCure = "datetime(number) reads a Unix time"
+	weekdayCure  = "write (day(value) - date('1900-01-01')) % 7, which is 0 on a Monday"
+	wholeCure    = "x - x % 1 drops the fraction, and round(x) rounds"
+	listCure     = "put the value in group_by, or list the entities with search_entities"
 	caseCure     = "write case when … then … else … end"
 )
 

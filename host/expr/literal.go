@@ -60,7 +60,11 @@ func (q *Query) number(numeral string) Term {
 		decimal, ok = value.Text(numeral).Decimal()
 	}
 	if !ok {
-		return q.invalid("write a number as 1234.5; to match text in a column of numbers, use `like`", "'%.40s' is not a number", numeral)
+		cure := "write a number as 1234.5; to match text in a column of numbers, compare text(…) with it"
+		if spells(value.Text(numeral), model.Date) {
+			cure = unixTimeCure + ", and can be compared with a date"
+		}
+		return q.invalid(cure, "'%.40s' is not a number", numeral)
 	}
 	if decimal.NumDigits()+int64(decimal.Exponent) > maxNumeral || -decimal.Exponent > maxNumeral {
 		return q.invalid("", "the number %s has more than %d digits before or after its point", numeral, maxNumeral)

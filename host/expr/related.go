@@ -83,7 +83,8 @@ func (r *Row) noSingleWay(t *model.EntityType, via string) Term {
 	}
 	switch cure := "write " + strings.Join(choices, " or "); {
 	case choices == nil:
-		return r.Query.invalid("get_entity_type lists the types that do; nest one exists(…) in another to go further", "%s does not refer to %s", t.Name, r.Type.Name)
+		return r.Query.invalid("get_entity_type lists the types that do; nest one exists(…) in another to go further. "+
+			"Where no reference joins them, read the values first and filter with `in :values`", "%s does not refer to %s", t.Name, r.Type.Name)
 	case via != "":
 		return r.Query.invalid(cure, "`%s` does not name one way from %s to %s", via, t.Name, r.Type.Name)
 	default:

@@ -35,7 +35,7 @@ func (q *Query) common(terms ...Term) model.Kind {
 
 func mismatchCure(a, b Term) string {
 	if a.isTime() && b.isNumber() || a.isNumber() && b.isTime() {
-		return "put a date in quotes, as in '2021-01-31'; compare a year as year(…) = 2021"
+		return "put a date in quotes, as in '2021-01-31'; compare a year as year(…) = 2021; " + unixTimeCure
 	}
 	return "convert one with text(), number() or date()"
 }
