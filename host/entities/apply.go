@@ -101,6 +101,9 @@ func (w *writer) apply(e *edit) error {
 		switch {
 		case err != nil:
 			err = w.explainFault(p, e, err)
+		case !changed && e.before != nil && slices.ContainsFunc(e.before.locator().values(), value.Value.IsNull):
+			err = conflict("give them keys in the database itself, or leave them out with `_id is not null`",
+				"several entities of %s have null in the same key, and cannot be told apart", e.t.Name)
 		case !changed:
 			err = conflict("", "the source ignored the change to %s: a trigger or a rule of its own is in the way", e.t.Name)
 		case after != nil && !after.allowed:

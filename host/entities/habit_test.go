@@ -41,6 +41,37 @@ func TestReferencesAreInferredFromNames(t *testing.T) {
 	})
 }
 
+func TestAReferenceIsInferredFromAKeysOwnName(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, engine storetest.Engine) {
+		r := newReader(t, engine.New(t, `
+			CREATE TABLE items (itemid integer PRIMARY KEY, name text); CREATE TABLE hosts (id integer PRIMARY KEY);
+			CREATE TABLE readings (itemid integer, clock integer, hostid integer, PRIMARY KEY (itemid, clock));
+			INSERT INTO items VALUES (1, 'Load'); INSERT INTO readings VALUES (1, 1700000000, 1), (1, 1600000000, 1)`))
+		r.answers("list_entity_types", `{"query":"readings"}`, "hostid integer")
+		r.answers("search_entities", `{"type":"readings","filter":"datetime(clock) > '2023-01-01'","props":["itemid.name as item"]}`, `"item":"Load"}],"count":1`)
+	})
+}
+
+func TestWhatManyEntitiesShareIsNoLabel(t *testing.T) {
+	r := newReader(t, storetest.SQLite.New(t, `
+		CREATE TABLE country (iso text PRIMARY KEY); CREATE TABLE office (id integer PRIMARY KEY, country text REFERENCES country, street text);
+		CREATE TABLE term (list_name text, n integer, wording text, PRIMARY KEY (list_name, n));
+		INSERT INTO country VALUES ('CZ'); INSERT INTO office VALUES (1, 'CZ', 'Long Street'); INSERT INTO term VALUES ('units', 1, 'metre')`))
+	r.answers("get_entity", `{"type":"office","id":1}`, `"_label":"Long Street"},"labels":{"country":"CZ"}`)
+	r.answers("get_entity", `{"type":"term","id":"units,1"}`, `"_label":"metre"`)
+}
+
+func TestEntitiesThatShareAKeyOfNullAreReadButNotChanged(t *testing.T) {
+	r := newWritingReader(t, storetest.SQLite.New(t, `CREATE TABLE one (a text PRIMARY KEY, n integer); CREATE TABLE two (a text, b text, n integer, PRIMARY KEY (a, b));
+		INSERT INTO one VALUES (NULL, 1), (NULL, 2), ('x', 1); INSERT INTO two VALUES ('x', NULL, 1), ('x', NULL, 2), ('x', 'y', 1)`))
+	for _, name := range []string{"one", "two"} {
+		r.answers("search_entities", `{"type":"`+name+`","filter":"_id is null"}`, `"count":2`)
+		r.refuses("write_entities", `{"changes":[{"op":"update","type":"`+name+`","filter":"n = 1","expect":2,"values":{"n":2}}]}`, "conflict", "null in the same key")
+		r.refuses("delete_entities", `{"type":"`+name+`","filter":"n = 1","expect":2}`, "conflict", "null in the same key")
+		r.answers("delete_entities", `{"type":"`+name+`","filter":"n = 1 and _id is not null","expect":1}`, `"deleted":1`)
+	}
+}
+
 func TestSlashedDatesAreReadInTheirColumnsOrder(t *testing.T) {
 	r := newReader(t, storetest.SQLite.New(t, `CREATE TABLE s (id INTEGER PRIMARY KEY, us DATETIME, uk TEXT, doubt DATE); CREATE INDEX s_us ON s (us);
 		INSERT INTO s VALUES (1, '12/3/2023 0:00:00', '12/03/2023', '1/2/2023'), (2, '1/15/2024 9:30:00', '15/01/2024', NULL)`))

@@ -25,11 +25,11 @@ func (m *Model) inferReferences() {
 	for _, t := range m.Types {
 		for _, p := range t.Properties {
 			stem, isID := strings.CutSuffix(p.squeezed, "id")
-			if !isID || p.Design.Type != "" && !p.Design.Type.mayRefer() || p.Reference != nil || p.Credential || slices.Equal(t.Key, []*Property{p}) || !p.namesOneType(stem) {
+			if !isID || stem == "" || p.Design.Type != "" && !p.Design.Type.mayRefer() || p.Reference != nil || p.Credential || slices.Equal(t.Key, []*Property{p}) || p.hasTypeBeside(stem) {
 				continue
 			}
 			targets := slices.Concat(named[stem], named[stem+"s"], named[stem+"es"], named[strings.TrimSuffix(stem, "y")+"ies"])
-			if len(targets) == 1 && targets[0].Key[0].Type == p.Type && (m.Dialect == store.SQLite || !p.Foreign && !targets[0].Key[0].Foreign) {
+			if len(targets) == 1 && p.isNamedFor(targets[0].Key[0]) && targets[0].Key[0].Type == p.Type && (m.Dialect == store.SQLite || !p.Foreign && !targets[0].Key[0].Foreign) {
 				p.Reference = &Reference{From: t, To: targets[0], Properties: []*Property{p}, Targets: targets[0].Key, Inferred: true}
 				p.Reference.To.inferredReferrers = append(p.Reference.To.inferredReferrers, p.Reference)
 			}
@@ -37,11 +37,15 @@ func (m *Model) inferReferences() {
 	}
 }
 
-// namesOneType is false for `paid`, and for an item_id whose item_type says where it leads.
-func (p *Property) namesOneType(stem string) bool {
+// hasTypeBeside is true for an item_id whose item_type says where it leads.
+func (p *Property) hasTypeBeside(stem string) bool {
+	return slices.ContainsFunc(p.Owner.Properties, func(other *Property) bool { return other.squeezed == stem+"type" })
+}
+
+// isNamedFor is true for item_id, and for itemid if the key has that name too, but not for `paid`.
+func (p *Property) isNamedFor(key *Property) bool {
 	words := NameWords(p.Name)
-	return len(words) > 1 && words[len(words)-1] == "id" &&
-		!slices.ContainsFunc(p.Owner.Properties, func(other *Property) bool { return other.squeezed == stem+"type" })
+	return words[len(words)-1] == "id" || p.squeezed == key.squeezed
 }
 
 // AllReferrers returns the references that lead to a type, the inferred ones too.

@@ -31,8 +31,8 @@ func Humanize(name string) string {
 }
 
 var (
-	credentialName = regexp.MustCompile(`(password|passwd|passphrase|secret|token|\bpwd?|\bcv[cv]|connection ?string|\bsalt|credential|\botp|\btotp|\bpass ?hash|\bpw ?hash|` +
-		`(api|access|private|secret|signing|encryption|auth|license|session) ?key|(recovery|backup) ?code|\bheslo|\bparool)s?(hash|digest|salt)?\d*\b`)
+	credentialName = regexp.MustCompile(`(password|passwd|passphrase|secret|token|\bpwd?|\bcv[cv]|connection ?string|\bsalt|credential|\botp|\btotp|\bpass ?hash|\bpw ?hash|\bpsk$|` +
+		`(api|access|private|secret|signing|encryption|auth|license|session|pre ?shared) ?key|(recovery|backup) ?code|\bheslo|\bparool)s?(hash|digest|salt)?\d*\b`)
 	// aboutCredential are last words that make a name say something about a
 	// credential without holding it: token_type, password_changed_at.
 	aboutCredential = []string{"id", "type", "name", "at", "date", "time", "count", "url", "policy", "expiry", "expires", "used"}
@@ -77,6 +77,10 @@ func (t *EntityType) Caption(shown func(*Property) bool) []*Property {
 			return []*Property{p}
 		}
 	}
+	// A part of the key, or another entity's key, is shared by many entities and so names none.
+	texts = slices.DeleteFunc(texts, func(p *Property) bool {
+		return len(t.Key) > 1 && slices.Contains(t.Key, p) || p.Reference != nil && !slices.Contains(t.Key, p)
+	})
 	if at := slices.IndexFunc(texts, func(p *Property) bool { return strings.HasSuffix(p.squeezed, "name") }); at >= 0 {
 		return texts[at : at+1]
 	}
