@@ -26,6 +26,8 @@ type column struct {
 	scale int
 	// design is that of an existing property.
 	design *model.PropertyDesign
+	// refers says that the property is a reference.
+	refers bool
 	// chosen remembers what the cells of a choice have meant.
 	chosen map[string]string
 	// isNew says that the property is made for this column.

@@ -31,6 +31,9 @@ func (c *column) convert(seen sighting) (any, error) {
 		if n, ok := parseNumber(seen.cell.Kind, text, c.mark); ok {
 			return json.Number(n.String()), nil
 		}
+		if c.refers {
+			return nil, c.misfit(seen, "is no id", "give the id of the entity that it refers to, not its name")
+		}
 		return nil, c.misfit(seen, "is no number", "write it like 1234"+string(rune(c.mark))+"5")
 	case c.kind == model.Boolean:
 		if truth, ok := spelling.ParseFlag(text); ok {

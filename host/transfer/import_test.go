@@ -199,6 +199,12 @@ func TestColumnsOfAnExistingType(t *testing.T) {
 	})
 }
 
+func TestANameInAReferencesColumnIsToldToBeAnID(t *testing.T) {
+	eachShop(t, "CREATE TABLE maker (id integer PRIMARY KEY, name text); CREATE TABLE tool (id integer PRIMARY KEY, maker integer REFERENCES maker)", func(_ *testing.T, s *shop) {
+		s.refuses(s.file("tool.csv", "id,maker\n1,Acme\n"), transfer.Options{}, "`maker` is no id")
+	})
+}
+
 func TestAMembersRightsHold(t *testing.T) {
 	eachShop(t, priceSchema+"; INSERT INTO price VALUES (1, 'a', 'x', 1, 1), (2, 'b', 'y', 20, 1)", func(t *testing.T, s *shop) {
 		s.AddMember(identity.Member{Database: "shop", Name: "jane"})

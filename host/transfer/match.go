@@ -32,6 +32,7 @@ func (t *table) match(existing *model.EntityType) error {
 			continue
 		default:
 			p := existing.Properties[i]
+			c.refers = p.Reference != nil
 			if c.property, c.kind, c.design = p.Name, p.Type.Kind, p.Design; p.Type.List {
 				c.kind = model.JSON
 			}
