@@ -47,10 +47,14 @@ func newPluginNewCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			install := "cellarer plugin install " + project.File + " --db DB"
+			if project.Go {
+				install = "cellarer plugin build " + project.Dir + " && " + install
+			}
 			advise(cmd, `Started a plugin in %[1]s. Next:
   cellarer plugin test %[1]s
   cellarer plugin dev %[1]s --db DB
-  cellarer plugin build %[1]s && cellarer plugin install %[2]s --db DB`, project.Dir, project.File)
+  %[2]s`, project.Dir, install)
 			return nil
 		},
 	}
