@@ -111,6 +111,9 @@ func (v Value) Decimal() (*apd.Decimal, bool) {
 		return nil, false
 	}
 	decimal, _, err := apd.NewFromString(text)
+	if err == nil && decimal.IsZero() { // 0e3 would be spelt 0000
+		decimal.Exponent = min(decimal.Exponent, 0)
+	}
 	return decimal, err == nil
 }
 
