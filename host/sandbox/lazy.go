@@ -86,7 +86,7 @@ func (l *lazy[T]) acquire(ctx context.Context) (*lease[T], error) {
 	case <-held.opened:
 		err = held.err
 	case <-ctx.Done():
-		err = interrupted(ctx)
+		err = interrupted(ctx).WithHint("its module is still being compiled, which happens once; repeat the call")
 	}
 	if err != nil {
 		held.release()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -185,6 +186,9 @@ func TestCallersShareOneLoadWhichOutlivesThem(t *testing.T) {
 	cancel()
 	_, err := m.Manifest(gone)
 	wantError(t, err, abi.CodeUnavailable, "cancelled")
+	if !strings.Contains(err.Error(), "still being compiled") {
+		t.Errorf("%v does not say why it waited", err)
+	}
 	close(proceed)
 	hold(t, m, 4)()
 	wantEqual(t, reads.Load(), 1)
