@@ -1,9 +1,9 @@
 package entities
 
 import (
-	"encoding/json"
 	"strings"
 
+	"cellarer/host/exactjson"
 	"cellarer/host/expr"
 	"cellarer/host/model"
 	"cellarer/host/value"
@@ -16,9 +16,7 @@ const MaxListItems = 1000
 // itemsIn also takes a list that is given as its JSON text.
 func itemsIn(given any) (items []any, ok bool) {
 	if text, isText := given.(string); isText {
-		decoder := json.NewDecoder(strings.NewReader(text))
-		decoder.UseNumber()
-		ok = json.Valid([]byte(text)) && decoder.Decode(&items) == nil
+		ok = exactjson.Decode([]byte(text), &items) == nil
 		return items, ok
 	}
 	items, ok = given.([]any)

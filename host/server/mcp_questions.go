@@ -1,13 +1,13 @@
 package server
 
 import (
-	"bytes"
 	"encoding/json"
 	"maps"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"cellarer/host/exactjson"
 	"cellarer/sdk/abi"
 )
 
@@ -28,12 +28,8 @@ type round struct {
 
 func (r round) purpose() []string {
 	// Decoding and encoding again makes order and spacing irrelevant.
-	var args any
 	raw, _ := json.Marshal(r.args) // it came as JSON
-	decoder := json.NewDecoder(bytes.NewReader(raw))
-	decoder.UseNumber()
-	_ = decoder.Decode(&args)
-	if raw, _ = json.Marshal(args); string(raw) == "null" {
+	if raw, _ = json.Marshal(exactjson.Value(raw)); string(raw) == "null" {
 		raw = []byte("{}")
 	}
 	return []string{r.caller.Database, r.caller.User, r.method, r.subject, string(raw)}

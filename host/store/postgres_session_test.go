@@ -7,6 +7,7 @@ import (
 	"path"
 	"strings"
 	"testing"
+	"time"
 
 	"cellarer/host/store"
 	"cellarer/host/store/storetest"
@@ -108,8 +109,10 @@ func awaitWaiting(t *testing.T, direct string, wanted bool) {
 	t.Helper()
 	db := storetest.Connect(t, direct)
 	defer db.Close()
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
 	for waiting := !wanted; waiting != wanted; {
-		check(t, db.QueryRowContext(t.Context(),
+		check(t, db.QueryRowContext(ctx,
 			"SELECT count(*) > 0 FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'").Scan(&waiting))
 	}
 }

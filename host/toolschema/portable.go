@@ -1,7 +1,6 @@
 package toolschema
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"cellarer/host/exactjson"
 )
 
 // MaxSize is the most bytes that a schema may have, without its white space.
@@ -49,22 +50,15 @@ func portable(raw []byte) ([]byte, error) {
 		return nil, errors.New("it is no JSON")
 	}
 	var root map[string]any
-	decoder := json.NewDecoder(bytes.NewReader(raw))
-	decoder.UseNumber()
-	if err := decoder.Decode(&root); err != nil || root["type"] != "object" {
+	if err := exactjson.Decode(raw, &root); err != nil || root["type"] != "object" {
 		return nil, errors.New(`it must be an object with "type": "object"`)
 	}
 	// Its size is that of one spelling, so that it stays the same once it has been stored.
-	var plain bytes.Buffer
-	encoder := json.NewEncoder(&plain)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(root); err != nil {
-		return nil, err
+	plain := exactjson.Encode(root)
+	if len(plain) > MaxSize {
+		return nil, fmt.Errorf("it has %d bytes, and clients take %d; shorten its descriptions or split the tool", len(plain), MaxSize)
 	}
-	if plain.Len() > MaxSize {
-		return nil, fmt.Errorf("it has %d bytes, and clients take %d; shorten its descriptions or split the tool", plain.Len(), MaxSize)
-	}
-	return plain.Bytes(), checkRoot(root)
+	return plain, checkRoot(root)
 }
 
 func checkRoot(root map[string]any) error {
