@@ -44,7 +44,8 @@ func readNumber(text string) (any, bool) {
 	if !ok || max(number.Exponent, -number.Exponent) > longestNumeral {
 		return nil, false
 	}
-	return json.Number(number.Text('f')), true
+	spelled := number.Text('f')
+	return json.Number(spelled), len(spelled) <= longestNumeral
 }
 
 func readInteger(text string) (any, bool) {

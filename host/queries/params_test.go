@@ -9,7 +9,7 @@ import (
 
 // FuzzBind wants of any text that is taken that it is valid JSON, and is taken again as it is.
 func FuzzBind(f *testing.F) {
-	for _, seed := range []string{"1", "-0.50", "1e3", "0e3", "1e999999999", "NaN", " 7", "true", "2026-02-28", "2026-02-28T00:00:00+01:00", "2026-02-30", "x"} {
+	for _, seed := range []string{"1", "-0.50", "1e3", "0e3", "90e199", "1e999999999", "NaN", " 7", "true", "2026-02-28", "2026-02-28T00:00:00+01:00", "2026-02-30", "x"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
