@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -28,12 +29,12 @@ type attempt struct {
 	Place
 
 	err  error
-	done bool
+	done atomic.Bool
 }
 
 func (a *attempt) String() string {
 	switch {
-	case !a.done:
+	case !a.done.Load():
 		return "waits"
 	case a.err == nil:
 		return "runs"
@@ -46,7 +47,7 @@ func enter(ctx context.Context, q *Queue, database string, times int) (attempts 
 		a := &attempt{}
 		go func() {
 			a.Place, a.err = q.Enter(ctx, database)
-			a.done = true
+			a.done.Store(true)
 		}()
 		synctest.Wait()
 		attempts = append(attempts, a)

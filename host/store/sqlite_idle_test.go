@@ -42,15 +42,21 @@ func TestAnIdleSourceKeepsNoConnection(t *testing.T) {
 func testIdleSource(t *testing.T) {
 	s := openEmpty(t)
 	s.writeAndRead(t, "CREATE TABLE t AS SELECT 1 AS n", "SELECT n FROM t")
-	time.Sleep(idleLife)
-	synctest.Wait()
-	if len(s.idle) != 1 || s.writer.conn == nil {
+	rest := func() (readers int, writer, sweeping bool) {
+		time.Sleep(idleLife)
+		synctest.Wait()
+		s.writer.connMu.Lock()
+		writer = s.writer.conn != nil
+		s.writer.connMu.Unlock()
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		return len(s.idle), writer, s.sweeping
+	}
+	if readers, writer, _ := rest(); readers != 1 || !writer {
 		t.Error("connections were closed that had just been used")
 	}
-	time.Sleep(idleLife)
-	synctest.Wait()
-	if len(s.idle) > 0 || s.writer.conn != nil || s.sweeping {
-		t.Errorf("%d readers, the writer %v, sweeping: %t", len(s.idle), s.writer.conn, s.sweeping)
+	if readers, writer, sweeping := rest(); readers > 0 || writer || sweeping {
+		t.Errorf("%d readers, the writer: %t, sweeping: %t", readers, writer, sweeping)
 	}
 	if n := s.writeAndRead(t, "UPDATE t SET n = n + 1", "SELECT n FROM t"); n != 2 {
 		t.Errorf("after its rest, the source has %d", n)
