@@ -11,10 +11,7 @@ tasks:
 
   race:
     desc: Run the tests under the race detector; needs a C compiler
-    # SQLite's translated C and wazero's compiler are left out, as they would run ten times slower.
-    cmd: >-
-      go test -race -timeout 40m -gcflags=all=-d=checkptr=0 -gcflags='modernc.org/...=-race=false -d=checkptr=0'
-      -gcflags='github.com/tetratelabs/...=-race=false -d=checkptr=0' {{.CLI_ARGS | default "./..."}}
+    cmd: .ci/race {{.CLI_ARGS}}
 
   fuzz:
     desc: Fuzz every parser for ten minutes
