@@ -115,7 +115,7 @@ func (w *writer) makeType(name string, definitions []model.Definition) (*model.E
 }
 
 func (w *writer) importNew(ctx context.Context, t *model.EntityType, columns, key []*model.Property, rows iter.Seq2[Row, error]) error {
-	err := w.importRows(ctx, t, columns, rows, func(values image) error { return w.create(ctx, t, values, nil) })
+	err := w.importRows(ctx, columns, rows, func(values image) error { return w.create(ctx, t, values, nil) })
 	if err != nil || key == nil || t.IsUnique(key) {
 		return err
 	}
@@ -138,7 +138,7 @@ func (w *writer) importByKey(ctx context.Context, t *model.EntityType, columns, 
 		}
 		upsert = func(values image) error { return w.upsertIndexed(ctx, t, index, values) }
 	}
-	return w.importRows(ctx, t, columns, rows, func(values image) error {
+	return w.importRows(ctx, columns, rows, func(values image) error {
 		if slices.ContainsFunc(values.only(key), hasValue) {
 			return upsert(values)
 		}
@@ -146,7 +146,7 @@ func (w *writer) importByKey(ctx context.Context, t *model.EntityType, columns, 
 	})
 }
 
-func (w *writer) importRows(ctx context.Context, t *model.EntityType, columns []*model.Property, rows iter.Seq2[Row, error], write func(image) error) error {
+func (w *writer) importRows(ctx context.Context, columns []*model.Property, rows iter.Seq2[Row, error], write func(image) error) error {
 	for row, err := range rows {
 		if w.item = (item{}); err != nil {
 			return err

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -164,8 +163,10 @@ func TestTheRuntimeTellsWhenTheCoresAreTaken(t *testing.T) {
 			}
 		}()
 	}
-	for !coresAreTaken() {
-		runtime.Gosched()
+	for giveUp := time.Now().Add(time.Minute); !coresAreTaken(); runtime.Gosched() {
+		if time.Now().After(giveUp) {
+			t.Fatal("the runtime never told of goroutines that wait for a core")
+		}
 	}
 }
 

@@ -153,7 +153,7 @@ func TestThrottlesForgetRatherThanGrow(t *testing.T) {
 	w := newWorld(t, storetest.SQLite)
 	w.check(w.admission.Close())
 	for i := range identity.MaxTracked + 100 {
-		w.try(identity.Request{Database: "shop", Credential: identity.Bearer("guess"), Address: netip.AddrFrom4([4]byte{10, 0, byte(i >> 8), byte(i)})})
+		_ = w.try(identity.Request{Database: "shop", Credential: identity.Bearer("guess"), Address: netip.AddrFrom4([4]byte{10, 0, byte(i >> 8), byte(i)})})
 	}
 	if all, ripe := w.admission.Tracked(); all != identity.MaxTracked || ripe != identity.MaxTracked {
 		t.Errorf("%d addresses are tracked, and %d wait to be shared", all, ripe)

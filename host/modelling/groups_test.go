@@ -44,7 +44,7 @@ func TestAUserGroupIsNotWrittenWithoutItsMembers(t *testing.T) {
 			}
 			const call = `{"create":[{"kind":"app","set":{"name":"buying"}},{"kind":"user_group","set":{"name":"buyers","members":["jane"]}}]}`
 			inCatalog("CREATE TRIGGER failing BEFORE UPDATE ON members BEGIN SELECT RAISE(ABORT, 'the disk is full'); END")
-			o.Fail("write_model", call)
+			_ = o.Fail("write_model", call)
 			has(t, o.Call("get_model", `{}`)+o.Call("get_model", `{"view":"groups"}`), "!buying", "!buyers")
 
 			inCatalog("DROP TRIGGER failing")

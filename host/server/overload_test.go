@@ -129,7 +129,7 @@ func TestAListenerKeepsNoPlaceFromCalls(t *testing.T) {
 			"Authorization": {"Bearer " + token}, "Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"},
 			"Mcp-Protocol-Version": {latest}, "Mcp-Method": {"subscriptions/listen"},
 		}
-		stream, err := http.DefaultClient.Do(req) //nolint:bodyclose // it stays open until the test ends
+		stream, err := http.DefaultClient.Do(req)
 		s.Check(err)
 		t.Cleanup(func() { _ = stream.Body.Close() })
 		first, _ := bufio.NewReader(stream.Body).ReadString('}')
