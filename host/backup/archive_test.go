@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"io"
+	"io/fs"
 	"maps"
 	"math/rand/v2"
 	"os"
@@ -104,10 +105,16 @@ func TestADamagedBackupChangesNothing(t *testing.T) {
 	for _, file := range archive.File {
 		begin, err := file.DataOffset()
 		must(t, err)
-		for range 4 {
+		for tried := 0; tried < 4; {
 			flipped := slices.Clone(content)
 			flipped[begin+random.Int64N(int64(file.CompressedSize64)-8)] ^= 0xff
-			refuse(t, h, save(t, flipped), replace, "damaged")
+			damaged, err := zip.NewReader(bytes.NewReader(flipped), int64(len(flipped)))
+			must(t, err)
+			// Some changes do no harm: one run of zeros may be copied from another.
+			if _, err := fs.ReadFile(damaged, file.Name); err != nil {
+				refuse(t, h, save(t, flipped), replace, "damaged")
+				tried++
+			}
 		}
 	}
 	files := unzip(t, path)
