@@ -9,6 +9,10 @@ import (
 // backlogTimeout bounds one write of a [Backlog].
 const backlogTimeout = 30 * time.Second
 
+// unhurried marks the context of work that has its connection tested first. A batch
+// would be lost on one that an outage has cut, and may be the last before the server stops.
+type unhurried struct{}
+
 // Backlog gathers what is to be written to the catalog, so that no request waits
 // for that. It writes at once after a quiet time, and in batches under load.
 // It is safe for concurrent use.
@@ -83,7 +87,7 @@ func (b *Backlog[Batch]) write(last bool) error {
 	if batch == nil {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), backlogTimeout)
+	ctx, cancel := context.WithTimeout(context.WithValue(context.Background(), unhurried{}, true), backlogTimeout)
 	defer cancel()
 	return b.Write(ctx, batch)
 }

@@ -104,6 +104,9 @@ func postgresConfig(location string) (*pgxpool.Config, error) {
 	}
 	config.MaxConns = max(config.MaxConns, int32(connections()))
 	config.MaxConnIdleTime = idleLife
+	config.ShouldPing = func(ctx context.Context, use pgxpool.ShouldPingParams) bool {
+		return use.IdleDuration > time.Second || ctx.Value(unhurried{}) != nil
+	}
 	conn := config.ConnConfig
 	if conn.ConnectTimeout == 0 {
 		conn.ConnectTimeout = lockWait
