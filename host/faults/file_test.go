@@ -83,11 +83,12 @@ func TestADamagedTextIndexChangesNoAnswerAndIsBuiltAgain(t *testing.T) {
 	want := s.clerk.Call("search_entities", search)
 	index := s.column("SELECT name FROM sqlite_schema WHERE sql LIKE 'CREATE VIRTUAL%'")[0]
 	for _, damage := range []string{"UPDATE INDEX_data SET block = x'ffffffffffffffff' WHERE id > 10", "DELETE FROM INDEX_data", "UPDATE INDEX_config SET v = 99"} {
-		storetest.Exec(t, s.location, strings.ReplaceAll(damage, "INDEX", index))
-		if got := s.clerk.Call("search_entities", search); got != want || !strings.Contains(got, "roof") {
-			t.Fatalf("after %s: got %s, want %s", damage, got, want)
-		}
+		// A connection keeps what it has read of an index's settings, and sees no damage to them, until the schema changes.
+		storetest.Exec(t, s.location, strings.ReplaceAll(damage, "INDEX", index)+"; CREATE TABLE passing (n); DROP TABLE passing")
 		eventually(t, func() error {
+			if got := s.clerk.Call("search_entities", search); got != want || !strings.Contains(got, "roof") {
+				t.Fatalf("after %s: got %s, want %s", damage, got, want)
+			}
 			var entry int
 			return s.direct.QueryRowContext(t.Context(), "SELECT rowid FROM "+index+"('ROOF')").Scan(&entry)
 		})

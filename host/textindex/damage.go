@@ -24,6 +24,8 @@ func isDamage(err error) bool {
 func rebuild(ctx context.Context, source store.Source, m *model.Model, t *model.EntityType) error {
 	err := source.WriteOnce(ctx, func(tx store.Tx) error {
 		return tx.Query(ctx, store.Statement{SQL: "SELECT 1 WHERE " + stillFits, Args: fitArguments(m, t), Row: func([]value.Value) error {
+			// Dropping the index opens it, which fails unless its settings are sound.
+			tx.Later(store.Statement{SQL: "DELETE FROM " + Name(t) + "_config"}, store.Statement{SQL: "INSERT INTO " + Name(t) + "_config VALUES ('version', 4)"})
 			tx.Later(store.Statement{SQL: "DROP TABLE " + Name(t)}, store.Statement{SQL: createWords(t)}, store.Statement{SQL: "UPDATE " + entries(t) + " SET stale = 1"})
 			return nil
 		}})
