@@ -50,11 +50,14 @@ func TestUntidyNamesAndKeys(t *testing.T) {
 	})
 }
 
+// TestMain puts the server in a zone that no answer may show, before any goroutine reads the clock.
+func TestMain(m *testing.M) {
+	time.Local = time.FixedZone("far east", 13*3600)
+	m.Run()
+}
+
 // These are the kinds of fault that users have reported against similar servers.
 func TestValuesComeBackAsTheyAre(t *testing.T) {
-	local := time.Local
-	time.Local = time.FixedZone("far east", 13*3600)
-	t.Cleanup(func() { time.Local = local })
 	storetest.Each(t, func(t *testing.T, engine storetest.Engine) {
 		bytes, zoned := `x'00ff10'`, "datetime"
 		if engine.Dialect == store.Postgres {
